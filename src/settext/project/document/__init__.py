@@ -22,7 +22,8 @@ from settext.project.building import File
 from settext.project.document.interface import CatalogSource, Document, DocumentScope, SourceRequest
 from settext.project.document.settext_files import SetTextDocument
 from settext.project.document.settext_source import SetTextSource
-from settext.project.document.yarn_files import YarnDocument, YarnSource
+from settext.project.document.yarn_files import YarnDocument
+from settext.project.document.yarn_source import YarnSource
 from settext.project.project import Project
 from settext.project.story_files import StoryFiles, stories_at, with_files_named
 from settext.translation.catalog import Catalog, CatalogFile, is_name_id
