@@ -26,7 +26,7 @@ _NAME = re.compile(r"[^\W\d][\w.-]*")
 _VARIABLE = re.compile(r"\s*v(?:ar)?(\s*\d+\s*)", re.ASCII)
 _HEX_COLOR = re.compile(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _LINE_BREAK = re.compile("[\n\r\u2028\u2029]")
-_NESTED_SYNTAX = str.maketrans("{}", "|,")
+OUT_OF_PARAMETER = str.maketrans("{}", "|,")
 
 
 class MismatchError(Exception):
@@ -179,7 +179,7 @@ def line(argument: Argument, dialect: Dialect, role: Role, table: str | None = N
 
 
 def nested(argument: Argument, role: Role) -> Nested:
-    return Nested(argument.text.translate(_NESTED_SYNTAX), argument.offset, role)
+    return Nested(argument.text.translate(OUT_OF_PARAMETER), argument.offset, role)
 
 
 def text_or_line(

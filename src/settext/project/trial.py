@@ -25,6 +25,7 @@ from settext.draw.context import View
 from settext.layout.box import Box
 from settext.layout.passage import Look
 from settext.markup.interpreter import begin
+from settext.markup.kinds import OUT_OF_PARAMETER
 from settext.markup.marks import PromptKind
 from settext.markup.setup import Setup
 from settext.markup.values import Role
@@ -35,7 +36,7 @@ from settext.runtime.typist import Bubble
 from settext.script.links import with_roles_of
 from settext.script.script import COMMON, Script
 from settext.script.texts import file_key, texts_of
-from settext.translation.applying import OUT_OF_PARAMETER, TextOrigin
+from settext.translation.applying import TextOrigin
 from settext.translation.live import TranslatedScript
 from settext.translation.pairing import PairedCatalog
 from settext.translation.units import Part, Unit, unit_commands

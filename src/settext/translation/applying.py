@@ -12,6 +12,7 @@ from settext.bugfables.limits import not_shown
 from settext.core.errors import SetTextError, excerpt
 from settext.core.source import Source
 from settext.markup.binding import Binder
+from settext.markup.kinds import OUT_OF_PARAMETER
 from settext.markup.tokens import CommandToken, Token
 from settext.markup.values import Role
 from settext.translation.units import (
@@ -29,7 +30,6 @@ from settext.translation.units import (
 _LINE_END = re.compile(r"[ \t]*(?:\r\n?|[\n\x0b\x0c\x85\u2028\u2029])[ \t]*")
 _SUSPECT = re.compile(r"[@{}|,\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _INTO_PARAMETER = str.maketrans("|,", "{}")
-OUT_OF_PARAMETER = str.maketrans("{}", "|,")
 _TOGGLES = (
     *("wavy", "shaky", "rainbow", "glitchy", "fadeletter", "center"),
     *("bold", "italic", "underline", "strike"),

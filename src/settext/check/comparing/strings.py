@@ -19,6 +19,7 @@ from settext.core.matching import MatchItem, in_order, match
 from settext.core.source import Place, Source, Span, read_decimal
 from settext.markup.binding import Binder, BoundCommand
 from settext.markup.commands import flow, prompts, state, world
+from settext.markup.kinds import OUT_OF_PARAMETER
 from settext.markup.tokens import CommandToken
 from settext.markup.values import Choices, Entity, LineRef, Nested
 from settext.script.script import Script
@@ -126,7 +127,7 @@ def _without_spoilt(commands: list[BoundToken], others: list[BoundToken]) -> lis
     names = Counter(re.split("[^a-z]", each.name)[0] for each in faulty)
     arguments = Counter(tuple(each.arguments) for each in faulty)
     # What is inside a faulty bubble or prompt cannot be read.
-    inner = "".join(each.text for each in faulty).translate(str.maketrans("{}", "|,"))
+    inner = "".join(each.text for each in faulty).translate(OUT_OF_PARAMETER)
     hidden = Counter(f"|{each}|" for each in inner.split("|"))
     kept = []
     for each in commands:

@@ -25,6 +25,7 @@ from settext.core.state import State
 from settext.draw.context import View
 from settext.layout.box import Box
 from settext.markup.binding import BoundCommand
+from settext.markup.kinds import OUT_OF_PARAMETER
 from settext.markup.setup import Setup
 from settext.markup.tokens import CommandToken
 from settext.markup.values import Role
@@ -47,7 +48,7 @@ from settext.runtime.typist import Bubble
 from settext.script.links import StateKey, calls_in, line_from_map
 from settext.script.script import ScriptLine
 from settext.script.texts import shown_texts
-from settext.translation.applying import OUT_OF_PARAMETER, wording
+from settext.translation.applying import wording
 from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, TranslatorNotes, is_name_id
 from settext.translation.pairing import (
     PairedCatalog,
