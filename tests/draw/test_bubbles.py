@@ -52,6 +52,7 @@ def test_the_tail_ends_at_the_speaker(point, theme, language):
     (x, y), image, [rect] = point, stage.picture(), stage.painter.bubbles.rects
     is_below = rect.y > y
     assert is_below == (y == 8)
+    y += 16 * is_below  # It points at the feet, so as not to hide the speaker.
     tip = image.crop((x - 1, y, x + 2, y + 1) if is_below else (x - 1, y - 1, x + 2, y))
     beyond = image.crop((x - 9, y - 6, x + 9, y - 4) if is_below else (x - 9, y + 4, x + 9, y + 6))
     assert colors(tip) != {GROUND} == colors(beyond)

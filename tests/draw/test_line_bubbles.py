@@ -82,6 +82,13 @@ def test_a_long_one_fits_the_screen(screen, speakers):
     assert " ".join(said) == LONG
 
 
+@pytest.mark.parametrize("y", range(0, 100, 9))
+def test_it_never_covers_its_speaker(y):
+    settings = {"theme": Theme(pixel=True), "text_size": 12, "speakers": {"Mira": (160, y)}}
+    stage = Stage(story(f"Mira: {LONG} #bubble"), **settings)
+    assert colors(stage.picture().crop((155, y + 4, 165, y + 16))) == {GROUND}
+
+
 @pytest.mark.parametrize("speakers", [{}, {"Mira": (260, 150)}])
 @pytest.mark.parametrize("asked", ["\n-> Yes\n-> No", " #input:name"])
 def test_a_prompt_leaves_it_in_view(asked, speakers):

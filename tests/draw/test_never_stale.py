@@ -160,11 +160,11 @@ BARKS = [
 
 @pytest.mark.parametrize("seed", range(6))
 def test_barks_look_and_sound_as_with_no_memory(seed, monkeypatch):
-    def afresh(bubble, *arguments, search=bubbles.BarkBubble._search):
+    def afresh(bubble, *arguments, search=bubbles.PlacedBubble._search):
         bubble.whole, bubble._placed_for = (), None  # Else it remembers its side of an obstacle.
         return search(bubble, *arguments)
 
-    monkeypatch.setattr(bubbles.BarkBubble, "_search", afresh)
+    monkeypatch.setattr(bubbles.PlacedBubble, "_search", afresh)
     dice, usual, forgetful = Random(seed), Game(Dialogue), Game(Dialogue)
     showing = 0
     for step in range(150):

@@ -1,14 +1,13 @@
-"""Bubbles: what others say beside the main box, or a story's line in place of it.
+"""Bubbles: what others say beside the main box, a story's line in place of it, and barks.
 
 A bubble's size and letters do not depend on where it is, so a speaker who walks costs only the
 search for a free spot.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from heapq import heappop, heappush
-from typing import NamedTuple
 
 from settext.core.source import Key
 from settext.draw.blocks import EdgeTag, TextBlock, block_of, pages_within
@@ -20,35 +19,33 @@ from settext.draw.geometry import (
     Point,
     Rect,
     Sides,
-    free_spaces,
     grown,
-    moved_into,
-    reflected,
     sides_of,
     whole_pixels,
     within_margins,
 )
-from settext.draw.lettering import Blits, Motion, Part, Parts, at_time, blinking, moved, shifted
+from settext.draw.lettering import Blits, Motion, Part, Parts, at_time, blinking, shifted
 from settext.draw.main_box import HISTORY_OPACITY, MORE_MARK_SHARE, MainBox, status_tag
 from settext.draw.sizing import TALLEST_FRAME
 from settext.layout.box import Box
 
 _BUBBLES_SHOWN = 6
+_POSES_KEPT = 16
 _NAME_EMS = 10  # A name makes a bubble no wider than this.
 _INSET_SHARE = 0.65
 _TAIL_FROM_CORNER_EMS = 1.4
 _SPEAKER_EMS = 1.5  # The host gives only the top of a head, so the height is a guess.
 
 _Corner = tuple[int, int, bool]
-"""A bark's left and top, and whether its tail points up."""
+"""A bubble's left and top, and whether its tail points up."""
 
 
-class _Body:
+class BubbleBody:
     """A bubble's size and name, and its text laid out again if the screen is too narrow for it."""
 
     def __init__(self, context: DrawContext, box: Box, status: Status | None) -> None:
         """A bark does not wait for the player, and so has no `status`."""
-        em, area, screen = context.em, box.area, context.screen
+        self.context, em, area, screen = context, context.em, box.area, context.screen
         widest = within_margins(screen, em).width if screen else LARGEST_SIDE
         left, top = context.spacing.inset(_INSET_SHARE)
         block = block_of(box, em)
@@ -81,28 +78,36 @@ class _Body:
         x = self.width - left - block.width if context.mirrored else left
         self.origin = x - block.left, top
         """Of its text's area, from its top left. It is as if the name were below."""
+        self.tail = self.width // 2, 0, round(0.25 * em)
+        """Its usual place from the left edge, and its tip from there, across and down."""
+        if self.frame.has_tail:
+            corner = min(round(_TAIL_FROM_CORNER_EMS * em), self.width // 2)
+            self.tail = corner if context.mirrored else self.width - corner, *self.frame.tail_tip
+        self.size = self.width, self.tail[2] + self.height + self.overhang
+        """With its tail and name."""
 
-    def paint(
-        self, context: DrawContext, text: Parts, rect: Rect, tail: Tail, has_tail: bool = True
-    ) -> Parts:
-        """The name's plate is on the edge that has no tail."""
-        top = rect.y if tail.points_up else rect.y + self.overlap
-        is_narration = self.box.look.in_bubble and self.box.speaker is None
-        frame = self.frame.around(rect, tail if has_tail and not is_narration else None)
-        parts = [frame, *(moved(it, rect.x, top) for it in text)]
-        inset, y = round(0.4 * context.em), rect.bottom if tail.points_up else rect.y
+    def rect(self, points_up: bool) -> Rect:
+        """Return where its frame is, within its size."""
+        return Rect(0, self.tail[2] if points_up else self.overhang, self.width, self.height)
+
+    def paint(self, tail_x: int, points_up: bool, has_tail: bool) -> Blits:
+        """List all but the text. The name's plate is on the edge that has no tail."""
+        context, rect = self.context, self.rect(points_up)
+        blits = self.frame.around(rect, Tail(tail_x, points_up) if has_tail else None)
+        inset, y = round(0.4 * context.em), rect.bottom if points_up else rect.y
         if self.status:
-            (width, height), blits = self.status
-            x = rect.x + inset if context.mirrored else rect.right - inset - width
-            parts.append(shifted(blits, x, y - height // 2))
+            (width, height), tag = self.status
+            x = inset if context.mirrored else rect.right - inset - width
+            blits += shifted(tag, x, y - height // 2)
         if self.name:
-            at = rect.right - inset if context.mirrored else rect.x + inset, y
+            at = rect.right - inset if context.mirrored else inset, y
             ink = context.frame(self.box.look.frame).plate_ink
-            parts.append(self.name.paint(ink, at, from_right=context.mirrored))
-        return parts
+            blits += self.name.paint(ink, at, from_right=context.mirrored)
+        return blits
 
-    def more_mark(self, context: DrawContext, motion: Motion | None) -> Part:
+    def more_mark(self, motion: Motion | None) -> Part:
         """From its top left, as its text is."""
+        context = self.context
         spacing, (width, height) = context.spacing, context.spacing.mark
         x = spacing.end - width - 1 if context.mirrored else self.width - spacing.end + 1
         y = self.height - self.overlap - self.origin[1] - height
@@ -122,27 +127,194 @@ def stand_in(main: Rect, size: Point, screen: Rect | None, *, is_placed: bool) -
     return Rect(main.x + (main.width - width) // 2, y, width, height)
 
 
-class _Spot(NamedTuple):
-    cost: float
-    """How far it is from the ideal."""
-    rect: Rect
-    tail: Tail
-    whole: Rect
-    """With its tail and name."""
+class PlacedBubble:
+    """A bubble that finds its place, and keeps its pictures while it moves.
+
+    One of a dialogue must show, so at worst it covers the main box, or else anything.
+    A bark has no `main` box. It keeps to its side of an obstacle, or else is left out.
+    """
+
+    def __init__(self, body: BubbleBody, bounds: Rect, main: MainBox | None = None) -> None:
+        context, em = body.context, body.context.em
+        self.body, self._em, self._is_bark = body, round(em), main is None
+        self.text: Parts = []
+        self.whole: tuple[Sides, ...] = ()
+        """What it covers, which is nothing while it finds no space."""
+        self.leader: Blits = []
+        """Dots from a bark to a speaker whom its tail does not reach."""
+        narrow, wide, edge = max(round(0.12 * em), 1), round(0.35 * em), round(EDGE_EMS * em)
+        self._gaps = (edge // 2, edge // 2, edge) if main else (narrow, wide, wide)
+        """The least from an obstacle, what it needs to jump there, and what it leaves sideways."""
+        self._dot, _ = context.pill(Rect(0, 0, narrow + 1, narrow + 1), context.accent)
+        self._bounds = sides_of(bounds if main else grown(bounds, -narrow, -narrow))
+        self.speaker = -(self._em // 2), self._gaps[0], self._em // 2, round(_SPEAKER_EMS * em)
+        """What a speaker covers, from their place."""
+        self._home, self._main = self._unplaced(main), main and sides_of(main.rect)
+        self._placed_for: object = None
+        self._pose = -1, False, False
+        """The tail's place, whether it points up, and whether it shows."""
+        self._frames = lru_cache(_POSES_KEPT)(body.paint)
+        self._written: Blits | None = None
+
+    def _unplaced(self, main: MainBox | None) -> _Corner:
+        """Return where it belongs with no speaker to point at."""
+        body, (width, height), em = self.body, self.body.size, self.body.context.em
+        if main is None:
+            first, highest, last, _ = self._bounds
+            return (first + last - width) // 2, highest + self._gaps[1], False
+        box, gap, inset, up = main.rect, round(1.3 * em), round(em / 2), main.upwards
+        if body.box.look.in_bubble:
+            return box.x, box.bottom - height, False
+        x = box.right - inset - width if body.context.mirrored else box.x + inset
+        y = box.y - gap - round(0.3 * em) - body.height if up else box.bottom + gap
+        return x, y - body.rect(up).y, up
+
+    @property
+    def rect(self) -> Rect:
+        """Where it was last drawn, without its tail and name."""
+        (x, y, _, _), rect = self.whole[0], self.body.rect(self._pose[1])
+        return rect._replace(x=x, y=y + rect.y)
+
+    def blits(self, point: Point | None, obstacles: tuple[Sides, ...], time: float) -> Blits:
+        if has_moved := (point, obstacles) != self._placed_for:
+            self._move(point, obstacles)
+            self._placed_for = point, obstacles
+        if not self.whole:
+            return []
+        text, (x, y, _, _) = at_time(self.text, time), self.whole[0]
+        if has_moved or text != self._written:
+            body = self.body
+            top = body.tail[2] if self._pose[1] else body.overhang + body.overlap
+            self._written = text
+            self._shown = shifted(self._frames(*self._pose), x, y) + shifted(text, x, y + top)
+        return self._shown
+
+    def _move(self, point: Point | None, obstacles: tuple[Sides, ...]) -> None:
+        body, em, is_bark = self.body, self._em, self._is_bark
+        found = self._search(point, obstacles)
+        if not (found or is_bark):
+            others = tuple(each for each in obstacles if each != self._main)
+            found = self._search(point, others) or self._search(point, ())
+        self.whole, self.leader = (), []
+        if not found:
+            return
+        (left, top, up), (width, height), (tail_x, lean, _) = found, body.size, body.tail
+        self.whole = ((left, top, left + width, top + height),)
+        if not point:
+            is_narration = body.box.look.in_bubble and body.box.speaker is None
+            self._pose = tail_x, up, not (is_bark or is_narration)
+            return
+        # A bark's tail moves in steps, since each needs a new picture of the frame.
+        (x, y), step = point, self._gaps[1] if is_bark else 1
+        tail_x += round((x - lean - left - tail_x) / step) * step
+        tail_x = em if tail_x < em else width - em if tail_x > width - em else tail_x
+        self._pose = tail_x, up, True
+        tip_x, tip_y = left + tail_x + lean, top if up else top + height
+        across, down = x - tip_x, y + self.speaker[3] * up - tip_y
+        if is_bark and (dots := int(math.hypot(across, down) / step)) > 1:
+            (first, highest, last, lowest), dot, half = self._bounds, self._dot, self._gaps[0] // 2
+            if first <= x <= last and highest <= y <= lowest:
+                x, y = tip_x - half, tip_y - half
+                for n in range(1, dots):
+                    self.leader.append((dot, (x + across * n // dots, y + down * n // dots)))
+
+    def _obstacle(self, x: int, y: int, up: bool, gap: int, among: Sequence[Sides]) -> Sides | None:
+        """Return one that is in the way. A tail may come close to what it points at."""
+        width, height = self.body.size
+        right, bottom = x + width + gap, y + height + (gap if up else self._gaps[0])
+        left, top = x - gap, y if up else y - gap
+        for other in among:
+            if other[1] < bottom and top < other[3] and other[0] < right and left < other[2]:
+                return other
+        return None
+
+    def _search(self, point: Point | None, obstacles: tuple[Sides, ...]) -> _Corner | None:
+        """Try each side of whatever is in the way, cheapest first."""
+        (width, height), (usual, lean, _), em = self.body.size, self.body.tail, self._em
+        (first, highest, last, lowest), (narrow, wide, aside) = self._bounds, self._gaps
+        rightmost, deepest = last - width if last - width > first else first, lowest - height
+        if deepest < highest and (obstacles or self._is_bark):
+            return None
+        if point:
+            home, above, feet = (
+                point[0] - lean - usual,
+                point[1] - height,
+                point[1] + self.speaker[3],
+            )
+            is_inside = first <= home <= rightmost and highest + wide <= above <= deepest
+            if is_inside and not self._obstacle(home, above, False, wide, obstacles):
+                return home, above, False
+            offers = [(home, above, False), (home, feet, True)]
+            # Between these, the tail reaches the speaker. One that passes them points at nobody.
+            least, most, passing = home + usual + em - width, home + usual - em, 20
+        else:  # They line up the way that the text runs.
+            offers, (home, above, _) = [self._home], self._home
+            least, most = (first, home) if self.body.context.mirrored else (home, last)
+            feet, passing = above, 1
+        queue: list[tuple[float, int, int, bool, bool]] = []
+        seen: set[_Corner] = set()
+        was_at, extra, has_shown = None, 0, self._is_bark and bool(self._placed_for)
+        if has_shown and self.whole:
+            was_at = self.whole[0][0], self.whole[0][1], self._pose[1]
+            offers.append(was_at)
+        while True:
+            for offer in offers:  # Calls of `min` and `max` are too slow here.
+                left, top, up = offer
+                left = first if left < first else rightmost if left > rightmost else left
+                top = deepest if top > deepest else top
+                top = highest if top < highest else top
+                if offer is was_at:  # Its last place costs extra, or it would lag behind.
+                    extra, jumps = em, False
+                elif (offer := (left, top, up)) in seen:
+                    continue
+                else:
+                    # A jump takes some gain and spare room, or a bobbing speaker makes it flicker.
+                    seen.add(offer)
+                    jumps = math.dist(was_at, offer) > em if was_at else has_shown
+                    if jumps and not up and top < highest + wide:
+                        continue
+                    extra = 2 * em if jumps else 0
+                short = top - feet if up else above - top
+                extra += (short if short > 0 else -passing * short) + (lowest if up else 0)
+                extra += 2 * (left - most if left > most else least - left if left < least else 0)
+                heappush(queue, (abs(left - home) / 32 + extra, left, top, up, jumps))
+            if not queue:
+                return None
+            _, left, top, up, jumps = heappop(queue)
+            if not (other := self._obstacle(left, top, up, wide if jumps else narrow, obstacles)):
+                return left, top, up
+            a, b, c, d = other
+            offers = [(a - aside - width, top, up), (c + aside, top, up)]
+            offers += (left, b - (wide if up else narrow) - height, up), (left, d + wide, up)
+
+
+def draw_bubbles(
+    bubbles: Sequence[tuple[PlacedBubble, Point | None, float]], taken: tuple[Sides, ...]
+) -> Blits:
+    """Each comes with its speaker's place and its time, and keeps clear of those before it."""
+    for bubble, point, _ in bubbles:
+        if point:
+            (x, y), (a, b, c, d) = point, bubble.speaker
+            taken += ((x + a, y + b, x + c, y + d),)
+    blits: Blits = []
+    leaders: Blits = []
+    for bubble, point, time in bubbles:
+        blits += bubble.blits(point, taken, time)
+        leaders += bubble.leader
+        taken += bubble.whole
+    return leaders + blits
 
 
 class Bubbles:
-    def __init__(self) -> None:
-        self.rects: list[Rect] = []
-        """Where the last ones were drawn, without their tails."""
-        self.taken: list[Sides] = []
-        """The same with their tails and names."""
-        self._body, self._place = lru_cache(_BUBBLES_SHOWN)(_Body), lru_cache(1)(_place)
+    """Those of a dialogue."""
 
-    def size(self, context: DrawContext, box: Box, status: Status = (None, 0)) -> Point:
-        """With its tail and name."""
-        body = self._body(context, box, status)
-        return body.width, _tail_of(context, body)[2] + body.height + body.overhang
+    def __init__(self) -> None:
+        self.placed: list[PlacedBubble] = []
+        self.body = lru_cache(_BUBBLES_SHOWN)(BubbleBody)
+
+    @property
+    def rects(self) -> list[Rect]:
+        return [each.rect for each in self.placed]
 
     def paint(
         self,
@@ -151,223 +323,25 @@ class Bubbles:
         place_of: Callable[[Key | None], Point | None],
         main: MainBox,
         motion: Motion | None,
-        prompt: Rect | None,
+        taken: tuple[Sides, ...],
     ) -> Part:
         """Return a part that follows the speakers by itself, from frame to frame."""
         bubbles = view.bubbles[-_BUBBLES_SHOWN:]
-        speakers = [bubble.box.speaker for bubble in bubbles]
-        bodies = tuple(self._body(context, bubble.box, view.status) for bubble in bubbles)
-        texts = []
-        for bubble, body in zip(bubbles, bodies, strict=True):
+        bodies = [self.body(context, bubble.box, view.status) for bubble in bubbles]
+        if context.screen:
+            bounds = within_margins(context.screen, context.em)
+        else:  # A picture grows downwards.
+            top = main.rect.y if bodies[-1].box.look.in_bubble else main.rect.bottom
+            width = max(main.rect.width, *(body.width for body in bodies))
+            bounds = Rect(main.rect.x, top, width, LARGEST_SIDE)
+        self.placed = placed = [PlacedBubble(body, bounds, main) for body in bodies]
+        for bubble, body, each in zip(bubbles, bodies, placed, strict=True):
             is_line, ink = body.box.look.in_bubble, body.frame.ink
             if is_line and view.history_position:
                 ink = ink._replace(opacity=HISTORY_OPACITY)
-            text = context.text(bubble._replace(box=body.box).typed, ink, body.origin, motion)
-            more = [body.more_mark(context, motion)] if is_line and view.has_more else []
-            texts.append(text + more)
-
-        @lru_cache(maxsize=1)
-        def parts_at(*points: Point | None) -> Parts:
-            spots = self._place(context, bodies, points, main, prompt)
-            self.rects = [spot.rect for spot in spots]
-            self.taken = [sides_of(spot.whole) for spot in spots]
-            return [
-                part
-                for body, text, spot in zip(bodies, texts, spots, strict=True)
-                for part in body.paint(context, text, spot.rect, spot.tail)
-            ]
-
-        return lambda time: at_time(parts_at(*map(place_of, speakers)), time)
-
-
-class BarkBubble:
-    """One bubble of a bark. It keeps its pictures while it moves, and its side of an obstacle."""
-
-    def __init__(self, context: DrawContext, box: Box) -> None:
-        assert context.screen
-        self.context, self.box, self.body = context, box, (body := _Body(context, box, None))
-        self.whole: tuple[Sides, ...] = ()
-        """What it covers, which is nothing while it finds no space."""
-        self.leader: Blits = []
-        """Dots from the tail to a speaker whom it does not reach. They go behind all bubbles."""
-        self._tail, self._em = _tail_of(context, body), round(context.em)
-        self._size = body.width, self._tail[2] + body.height + body.overhang
-        self._gaps = gap, _ = max(round(0.12 * context.em), 1), round(0.35 * context.em)
-        self._dot, _ = context.pill(Rect(0, 0, gap + 1, gap + 1), context.accent)
-        self._bounds = sides_of(grown(context.screen, -gap, -gap))
-        self.speaker = -(self._em // 2), gap, self._em // 2, round(_SPEAKER_EMS * context.em)
-        """What a speaker covers, from their place."""
-        self._placed_for: object = None
-        self._pose, self._frame, self._text_top = (-1, False, False), Blits(), 0
-        self._shown: tuple[Blits, Blits] | None = None
-
-    def write(self, typed: Box, motion: Motion | None, since: Callable[[], int] | None) -> None:
-        self._text = self.context.text(typed, self.body.frame.ink, self.body.origin, motion, since)
-
-    def blits(self, point: Point | None, obstacles: tuple[Sides, ...], time: float) -> Blits:
-        if (point, obstacles) != self._placed_for:
-            self._move(point, obstacles)
-            self._placed_for, self._shown = (point, obstacles), None
-        if not self.whole:
-            return []
-        text, (x, y, _, _) = at_time(self._text, time), self.whole[0]
-        if not (self._shown and self._shown[0] == text):
-            self._shown = text, shifted(self._frame, x, y) + shifted(text, x, y + self._text_top)
-        return self._shown[1]
-
-    def _move(self, point: Point | None, obstacles: tuple[Sides, ...]) -> None:
-        """With no speaker to point at, it belongs at the top of the screen."""
-        body, (width, height), (usual, lean, reach) = self.body, self._size, self._tail
-        (first, highest, last, lowest), (gap, step), em = self._bounds, self._gaps, self._em
-        x, y = point or ((first + last - width) // 2 + usual + lean, highest + step + height)
-        found, self.whole, self.leader = self._search(x - lean, y, obstacles), (), []
-        if not found:
-            return
-        left, top, points_up = found
-        self.whole = ((left, top, left + width, top + height),)
-        # The tail moves in steps, since each needs a new picture of the frame.
-        tail_x = usual + round((x - lean - left - usual) / step) * step
-        tail_x = em if tail_x < em else width - em if tail_x > width - em else tail_x
-        if (pose := (tail_x, points_up, bool(point))) != self._pose:
-            rect = Rect(0, reach if points_up else body.overhang, width, body.height)
-            self._frame = at_time(body.paint(self.context, [], rect, Tail(*pose[:2]), pose[2]))
-            self._pose, self._text_top = pose, rect.y + (0 if points_up else body.overlap)
-        tip_x, tip_y = left + tail_x + lean, top if points_up else top + height
-        across, down = x - tip_x, y + self.speaker[3] * points_up - tip_y
-        dots = int(math.hypot(across, down) / step)
-        if point and dots > 1 and first <= x <= last and highest <= y <= lowest:
-            dot, x, y = self._dot, tip_x - gap // 2, tip_y - gap // 2
-            for n in range(1, dots):
-                self.leader.append((dot, (x + across * n // dots, y + down * n // dots)))
-
-    def _obstacle(self, x: int, y: int, up: bool, gap: int, among: Sequence[Sides]) -> Sides | None:
-        """Return one that is in the way. A tail may come close to what it points at."""
-        width, height = self._size
-        right, bottom = x + width + gap, y + height + (gap if up else self._gaps[0])
-        left, top = x - gap, y if up else y - gap
-        for other in among:
-            if other[0] < right and left < other[2] and other[1] < bottom and top < other[3]:
-                return other
-        return None
-
-    def _search(self, x: int, y: int, obstacles: tuple[Sides, ...]) -> _Corner | None:
-        """Try each side of whatever is in the way, cheapest first. `x` is the tail's place."""
-        (width, height), (first, highest, last, lowest), em = self._size, self._bounds, self._em
-        home, feet, (narrow, wide) = x - self._tail[0], y + self.speaker[3], self._gaps
-        rightmost, deepest = last - width if last - width > first else first, lowest - height
-        above, ceiling = y - height, highest + wide
-        is_inside = first <= home <= rightmost and ceiling <= above <= deepest
-        if is_inside and not self._obstacle(home, above, False, wide, obstacles):
-            return home, above, False
-        queue: list[tuple[float, int, int, bool, bool]] = []
-        seen: set[object] = set()
-        was_at = self.whole[0][:2] + self._pose[1:2] if self.whole else None
-        # Its last place costs extra, or it would lag behind its speaker.
-        offers = [(*was_at, em)] if was_at else []
-        offers += (home, above, False, 0), (home, feet, True, 0)
-        least, most = x + em - width, x - em  # Between these, the tail reaches the speaker.
-        while deepest >= highest:
-            for left, top, up, extra in offers:  # Calls of `min` and `max` are too slow here.
-                left = first if left < first else rightmost if left > rightmost else left
-                top = highest if top < highest else deepest if top > deepest else top
-                if (offer := (left, top, up, extra)) in seen:
-                    continue
-                seen.add(offer)
-                # A jump takes some gain and spare room, or a bobbing speaker makes it flicker.
-                jumps = math.dist(was_at, offer[:3]) > em if was_at else bool(self._placed_for)
-                if up or not jumps or top >= ceiling:
-                    short = top - feet if up else above - top
-                    extra += (short if short > 0 else -20 * short) + (lowest if up else 0)
-                    over, under = left - most, least - left
-                    miss = over if over > under else under
-                    extra += (2 * miss if miss > 0 else 0) + (2 * em if jumps else 0)
-                    heappush(queue, (abs(left - home) / 32 + extra, left, top, up, jumps))
-            if not queue:
-                break
-            _, left, top, up, jumps = heappop(queue)
-            if not (other := self._obstacle(left, top, up, wide if jumps else narrow, obstacles)):
-                return left, top, up
-            a, b, c, d = other
-            offers = [(a - wide - width, top, up, 0), (c + wide, top, up, 0)]
-            offers += (left, b - (wide if up else narrow) - height, up, 0), (left, d + wide, up, 0)
-        return None
-
-
-def _place(
-    context: DrawContext,
-    bodies: Sequence[_Body],
-    points: Sequence[Point | None],
-    main: MainBox,
-    prompt: Rect | None,
-) -> list[_Spot]:
-    """Each takes the free spot that is nearest to where it belongs, or covers something."""
-    if context.screen:
-        screen = within_margins(context.screen, context.em)
-    else:  # A picture grows downwards.
-        top = main.rect.y if bodies[-1].box.look.in_bubble else main.rect.bottom
-        screen = main.rect._replace(y=top, height=LARGEST_SIDE)
-    taken = (*main.taken, prompt) if prompt else tuple(main.taken)
-    # Better over the main box than over the choices or each other.
-    important = tuple(set(taken) - {main.rect})
-    placed: list[_Spot] = []
-    for body, point in zip(bodies, points, strict=True):
-        screen = screen if context.screen else screen._replace(width=max(screen.width, body.width))
-        others = tuple(each.whole for each in placed)
-        for obstacles in (taken + others, important + others, ()):
-            spots = [
-                spot
-                for space in _spaces(screen, obstacles, round(EDGE_EMS * context.em))
-                if not obstacles or body.width <= space.width
-                for spot in _spots(context, body, point, main, space)
-                if not obstacles or spot.whole.height <= space.height
-            ]
-            if spots:
-                placed.append(min(spots, key=lambda spot: spot.cost))
-                break
-    return placed
-
-
-@lru_cache(maxsize=16)
-def _spaces(screen: Rect, obstacles: tuple[Rect, ...], edge: int) -> list[Rect]:
-    return free_spaces(screen, [grown(each, edge, edge // 2) for each in obstacles])
-
-
-def _tail_of(context: DrawContext, body: _Body) -> tuple[int, int, int]:
-    """Return a tail's usual place from the left edge, and its tip from there, across and down."""
-    if not body.frame.has_tail:  # Only the bubble's place tells whose it is.
-        return body.width // 2, 0, round(0.25 * context.em)
-    corner = min(round(_TAIL_FROM_CORNER_EMS * context.em), body.width // 2)
-    return corner if context.mirrored else body.width - corner, *body.frame.tail_tip
-
-
-def _spots(
-    context: DrawContext, body: _Body, point: Point | None, main: MainBox, space: Rect
-) -> Iterator[_Spot]:
-    """Yield the best places in a space."""
-    em, width = context.em, body.width
-    usual, lean, reach = _tail_of(context, body)
-    if body.box.look.in_bubble and not point:
-        point = main.rect.x + usual + lean, main.rect.bottom
-    height = reach + body.height + body.overhang
-    for points_up in (False, True) if point else (main.upwards,):
-        above = reach if points_up else body.overhang
-        if point:
-            y = point[1] if points_up else point[1] - height
-            wanted = Rect(point[0] - lean - usual, y, width, height)
-        else:
-            gap, box = round(1.3 * em), main.rect
-            y = box.y - gap - round(0.3 * em) - body.height if points_up else box.bottom + gap
-            wanted = Rect(box.x + round(em / 2), y - above, width, height)
-            wanted = reflected(wanted, box) if context.mirrored else wanted
-        whole = moved_into(wanted, space)
-        tail_x, cost = usual, abs(whole.x - wanted.x) + 50.0 * abs(whole.y - wanted.y)
-        if point:
-            least = min(round(0.9 * em), width // 2)
-            tail_x = min(max(point[0] - lean - whole.x, least), width - least)
-            across, down = whole.x + tail_x + lean - point[0], whole.y - wanted.y
-            # A tail that stops short still points at the speaker. One that passes them does not.
-            has_passed = down < 0 if points_up else down > 0
-            cost = 2 * abs(across) + abs(down) * (20 if has_passed else 1)
-            cost += 2 * height * points_up  # Below the point, it is likely to hide them.
-        rect = Rect(whole.x, whole.y + above, width, body.height)
-        yield _Spot(cost, rect, Tail(tail_x, points_up), whole)
+            each.text = context.text(bubble._replace(box=body.box).typed, ink, body.origin, motion)
+            if is_line and view.has_more:
+                each.text.append(body.more_mark(motion))
+        return lambda time: draw_bubbles(
+            [(each, place_of(each.body.box.speaker), time) for each in placed], taken
+        )

@@ -15,7 +15,7 @@ from PIL import Image
 from settext.core.errors import Field, excerpt, of_type, refusal
 from settext.core.source import Key
 from settext.draw.backlog import BacklogPanel
-from settext.draw.bubbles import BarkBubble, Bubbles, stand_in
+from settext.draw.bubbles import BubbleBody, Bubbles, PlacedBubble, draw_bubbles, stand_in
 from settext.draw.choices import ChoicesPanel
 from settext.draw.context import DrawContext, View
 from settext.draw.geometry import Point, Rect, Sides, sides_of
@@ -77,7 +77,8 @@ class _DrawnBark(NamedTuple):
     revision: int
     setups: object
     context: DrawContext
-    bubbles: list[BarkBubble]
+    bubbles: list[tuple[Box, Key | None, PlacedBubble]]
+    """Each with what it says, and who."""
 
 
 class Painter(Generic[_Surface]):
@@ -192,12 +193,12 @@ class Painter(Generic[_Surface]):
         is_current = last and last.revision == controls._revision
         if last and is_current and self._place_of(last.speaker) == last.place:
             return at_time(last.parts, controls.dialogue._player.progress.now)
-        if last or self._taken or self.bubbles.taken:
-            self._frame, self._taken, self.bubbles.taken = None, (), []
+        if last or self._taken or self.bubbles.placed:
+            self._frame, self._taken, self.bubbles.placed = None, (), []
         if controls.hidden or not controls.active:
             self.choices.clear()
             return []
-        screen = self._screen and Rect(0, 0, *self._screen)
+        screen = self._sizer.screen_rect
         if controls.backlog.is_open:
             self.choices.put_away()
             return self._paint_backlog(controls, screen)
@@ -211,28 +212,22 @@ class Painter(Generic[_Surface]):
 
     def _draw_barks(self, controls: Controls) -> Blits:
         """Each keeps clear of the dialogue, of all who speak, and of the barks before it."""
-        barks, bubbles, taken = {}, [], (*self._taken, *self.bubbles.taken)
-        talker = self._frame and self._frame.place
+        barks, bubbles, taken, place_of = {}, [], self._taken, self._place_of
         for bark in controls.barks:
             drawn, dialogue = self._barks.get(bark), bark._dialogue
             if not drawn or drawn.revision != dialogue._revision:
                 drawn = self._paint_bark(bark, drawn)
             barks[bark] = drawn
-            for bubble in drawn.bubbles:
-                point, (a, b, c, d) = self._place_of(bark._who(bubble.box.speaker)), bubble.speaker
-                bubbles.append((bubble, point, dialogue._player.progress.now))
-                for x, y in filter(None, (point, talker)):
-                    taken += ((x + a, y + b, x + c, y + d),)
-                talker = None
+            for _, speaker, bubble in drawn.bubbles:
+                bubbles.append((bubble, place_of(speaker), dialogue._player.progress.now))
         if barks != self._barks:
             self._barks = barks
-        blits: Blits = []
-        leaders: Blits = []
-        for bubble, point, now in bubbles:
-            blits += bubble.blits(point, taken, now)
-            leaders += bubble.leader
+        for bubble in self.bubbles.placed:
             taken += bubble.whole
-        return leaders + blits
+        if bubbles and self._frame and self._frame.place:
+            (x, y), (a, b, c, d) = self._frame.place, bubbles[0][0].speaker
+            taken += ((x + a, y + b, x + c, y + d),)
+        return draw_bubbles(bubbles, taken)
 
     def _paint_bark(self, bark: Bark, last: _DrawnBark | None) -> _DrawnBark:
         dialogue, own = bark._dialogue, bark._own_setup
@@ -244,20 +239,21 @@ class Painter(Generic[_Surface]):
             if sizer.adapts:
                 _impose(area.for_look(Look(in_bubble=True)), dialogue)
             context = self._contexts(self._convert, sizer.theme, sizer.em(area))
-            screen = self._screen and Rect(0, 0, *self._screen)
-            context = context.on(screen, is_mirrored(area.language))
+            context = context.on(sizer.screen_rect, is_mirrored(area.language))
         player, bubbles = dialogue._player, []
         motion = None if self.reduced_motion else Motion(dialogue.seed, player.letter_age)
         progress, offset = player.progress, player.progress.offset
-        kept = {it.box: it for it in last.bubbles if it.context is context} if last else {}
+        kept = {box: it for box, _, it in last.bubbles} if last and last.context is context else {}
         for each in bark.bubbles:
             self._warn_of_unknown_frame(each.box, context)
-            bubbles.append(bubble := kept.pop(each.box, None) or BarkBubble(context, each.box))
-            if each.box.look.in_bubble:
-                since = None if dialogue.wait else lambda: progress.offset - offset
-                bubble.write(player.typist.box, motion, since)
-            else:
-                bubble.write(each._replace(box=bubble.body.box).typed, motion, None)
+            assert context.screen
+            if not (bubble := kept.pop(each.box, None)):
+                bubble = PlacedBubble(BubbleBody(context, each.box, None), context.screen)
+            body, is_line = bubble.body, each.box.look.in_bubble
+            typed = player.typist.box if is_line else each._replace(box=body.box).typed
+            since = (lambda: progress.offset - offset) if is_line and not dialogue.wait else None
+            bubble.text = context.text(typed, body.frame.ink, body.origin, motion, since)
+            bubbles.append((each.box, bark._who(each.box.speaker), bubble))
         return _DrawnBark(dialogue._revision, (own, player.setup), context, bubbles)
 
     @property
@@ -288,7 +284,7 @@ class Painter(Generic[_Surface]):
     def size(self, box: Box) -> Point:
         context = self._use_context(box.area, self.context.screen)
         if box.look.in_bubble:
-            return self.bubbles.size(context, box)
+            return self.bubbles.body(context, box, (None, 0)).size
         return self._sizer.of(box.area).plan(box).size
 
     def paint(self, view: View) -> list[tuple[_Surface, Point]]:
@@ -330,7 +326,7 @@ class Painter(Generic[_Surface]):
         motion = None if self.reduced_motion else Motion(view.seed, view.letter_age)
         self._warn_of_unknown_frame(line := view.box_or_bubble, context)
         if line.look.in_bubble:
-            size = self.bubbles.size(context, line, view.status)
+            size = self.bubbles.body(context, line, view.status).size
             rect = stand_in(rect, size, screen, is_placed=y is not None)
         look = view.box.look
         if box.kept:  # The plate on a page's edge names who speaks first on it.
@@ -343,8 +339,8 @@ class Painter(Generic[_Surface]):
         parts += self.choices.paint(context, view, main, motion, on_left)
         self._taken = tuple(sides_of(each) for each in (*main.taken, self.choices.rect) if each)
         if view.bubbles:
-            prompt, place_of = self.choices.rect, self._place_of
-            parts.append(self.bubbles.paint(context, view, place_of, main, motion, prompt))
+            place_of, taken = self._place_of, self._taken
+            parts.append(self.bubbles.paint(context, view, place_of, main, motion, taken))
         return parts
 
     def _warn_of_unknown_frame(self, box: Box, context: DrawContext) -> None:

@@ -202,6 +202,7 @@ class Sizer:
 
     def __post_init__(self) -> None:
         self._portraits = portraits_in(self.theme)
+        self.screen_rect = self.screen and Rect(0, 0, *self.screen)
         self._spacing = lru_cache(maxsize=16)(lambda em: Spacing(self.theme, em))
         self.em = lru_cache(maxsize=16)(self._em)
         self.fitted = lru_cache(maxsize=1)(self._fitted)
@@ -226,7 +227,7 @@ class Sizer:
         if not frame.rect:
             page = main._replace(insets=(), own_frame=OwnFrame(key, keeps_lines=True))
             return page if frame.keeps_lines else None
-        em, screen = self.em(main), self.screen and Rect(0, 0, *self.screen)
+        em, screen = self.em(main), self.screen_rect
         zoom = 1 if screen else self.scale or 1  # A still picture is scaled as a whole.
         asked = rect = Rect(*(round(each * zoom) for each in frame.rect))
         if screen and shared(rect, screen) != rect:
