@@ -82,10 +82,10 @@ def test_a_long_one_fits_the_screen(screen, speakers):
     assert " ".join(said) == LONG
 
 
-@pytest.mark.parametrize("y", range(0, 100, 9))
-def test_it_never_covers_its_speaker(y):
+@pytest.mark.parametrize("y", range(0, 220, 18))
+def test_it_keeps_clear_of_its_speaker(y):
     settings = {"theme": Theme(pixel=True), "text_size": 12, "speakers": {"Mira": (160, y)}}
-    stage = Stage(story(f"Mira: {LONG} #bubble"), **settings)
+    stage = Stage(story(f"Mira: {LONG} #bubble"), (320, 240), **settings)
     assert colors(stage.picture().crop((155, y + 4, 165, y + 16))) == {GROUND}
 
 
