@@ -2,8 +2,8 @@
 
 from PIL import Image, ImageChops
 
-from settext import Controls
-from settext.draw import Painter
+from settext import Cells, Controls, Dialogue
+from settext.draw import Character, Painter, Theme
 
 GROUND = (10, 90, 10)
 LONG = (
@@ -31,6 +31,27 @@ class Stage:
 
 def block(color, width, height):
     return Image.new("RGB", (width, height), color)
+
+
+def with_portraits(font=None, **sides):
+    """Return a painter whose portraits take so much of the font's units, as (left, right)."""
+    characters = {}
+    for speaker, (left, right) in sides.items():
+        portrait = block("red", round((left + right) * 12 / (font or Cells()).em), 8)
+        characters[speaker] = Character(portraits={0: portrait}, side="left" if left else "right")
+    theme = Theme(pixel=True, padding=0, characters=characters)
+    return Painter(lambda image: image, theme=theme, text_size=12)
+
+
+def boxes_in(painter, text, **options):
+    """As `wrap`, in the text area that a painter gives. The text may wait only between boxes."""
+    dialogue, boxes = painter.fitted(Dialogue(text, **options)), []
+    dialogue.settle()
+    while not dialogue.finished:
+        boxes.append(dialogue.box)
+        dialogue.confirm()
+        dialogue.settle()
+    return boxes
 
 
 def where(image, color):

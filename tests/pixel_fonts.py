@@ -2,10 +2,9 @@
 
 import struct
 
+from painting import boxes_in
 from PIL import Image
-from support import framing
 
-from settext import wrap
 from settext.draw import Frame, Painter, Theme, View
 
 INK, GROUND = (200, 40, 20, 255), (250, 250, 250, 255)
@@ -120,9 +119,8 @@ def write_pixel_ttf(folder, size=12, drop=0):
 
 def boxes(text, font, pixels=300, lines=8, **options):
     width = pixels * font.em / font.grid
-    return wrap(
-        text, font=font, width=width, height=lines, _framing=framing(font.line_height), **options
-    )
+    painter = Painter(lambda image: image, theme=Theme(pixel=True), text_size=font.grid)
+    return boxes_in(painter, text, font=font, width=width, height=lines, **options)
 
 
 def letters(box, pixel, em, theme=None, time=None, margin=0, ground=GROUND, **view):

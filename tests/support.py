@@ -1,7 +1,9 @@
 """Helpers that several test files share."""
 
+import cProfile
 import os
 import random
+import re
 import sys
 from collections import Counter
 from contextlib import contextmanager
@@ -11,8 +13,11 @@ from pathlib import Path
 import pytest
 
 from settext import Dialogue, Wait
-from settext.layout.box import NO_SLACK, Framing, Inset
-from settext.runtime.options import FIT
+
+ROOT = Path(__file__).parents[1]
+_GAMES_COMMANDS = (ROOT / "docs/commands.md").read_text("utf-8").partition("## Lines and sizes")[2]
+COMMANDS = dict(re.findall(r"^\| `\\\|(\w+).*\| (.*) \|$", _GAMES_COMMANDS, re.M))
+"""The name and the summary of each of the game's commands, from the manual."""
 
 BOTH_RULES = pytest.mark.parametrize("rules", ["fit", "game"])
 
@@ -46,6 +51,13 @@ def files_opened():
         yield opened
     finally:
         _watchers.pop()
+
+
+def work_of(function, *arguments):
+    """Return how many calls a function makes: a measure of work that no other process disturbs."""
+    with cProfile.Profile() as profile:
+        function(*arguments)
+    return sum(each.callcount for each in profile.getstats())
 
 
 def settled(text, *keys, **options):
@@ -135,8 +147,3 @@ def random_markup(seed, commands=STYLES, length=40):
         parts.append(dice.choice(commands if dice.random() < 0.25 else WORDS))
         parts.append(dice.choice(["", " ", " ", " ", " ", "  "]))
     return "".join(parts)
-
-
-def framing(leading=FIT.leading, insets=None, slack=NO_SLACK):
-    """Return what a painter would give a dialogue. Insets are (left, right) by speaker."""
-    return Framing(leading, tuple(Inset(it, *sides) for it, sides in (insets or {}).items()), slack)

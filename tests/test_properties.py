@@ -3,16 +3,12 @@
 import contextlib
 import random
 import re
+from pathlib import Path
 
 import pytest
-from support import BOTH_RULES, FLOW, STYLES, play_through, random_markup
+from support import BOTH_RULES, COMMANDS, FLOW, STYLES, play_through, random_markup
 
 from settext import Cells, Dialogue, Script, SetTextError, State, organise_lines, wrap
-from settext.check.checker import Checker, read_config
-from settext.markup.commands import COMMANDS
-from settext.markup.tokens import tokenize, untokenize
-from settext.runtime.options import make_setup
-from settext.script.settings import Settings
 
 pytestmark = pytest.mark.filterwarnings("ignore:no font has")
 
@@ -21,14 +17,6 @@ SEEDS = range(150)
 
 def letters(text):
     return re.sub(r"[\s\ufffc]", "", text)
-
-
-def test_tokenizing_round_trips_with_true_spans():
-    for seed in SEEDS:
-        text = random_markup(seed, [*STYLES, *FLOW, "||", "\n"])
-        tokens = tokenize(text, literal_bars=bool(seed % 2))
-        assert untokenize(tokens) == text
-        assert all(text.startswith(token.text, token.span.start) for token in tokens)
 
 
 @pytest.mark.parametrize("language", ["en", "de", "ru"])
@@ -161,15 +149,22 @@ def junk(dice):
     return "".join(parts)
 
 
+def write_game(folder, files):
+    (folder / "Maps").mkdir(parents=True)
+    for name, lines in files.items():
+        (folder / f"{name}.txt").write_text("\n".join(lines).replace("\0", ""), "utf-8", "replace")
+
+
 @BOTH_RULES
-def test_junk_raises_only_our_errors(rules):
+def test_junk_raises_only_our_errors(cli, rules):
     finished = 0
     for seed in range(1500):
         dice = random.Random(seed)
         tables = {
             name: ["a@b@c@d"] * 3 for name in ("MenuText", "Items", "CommonDialogue")[: seed % 4]
         }
-        script = Script([junk(dice), "plain", "", "|end|"], tables=tables)
+        lines = [junk(dice), "plain", "", "|end|"]
+        script = Script(lines, tables=tables)
         state = State(items=[0, 1], strings={0: junk(dice)})
         keys = dice.choices(["choose:0", "enter:1", "cancel"], k=3)
         with contextlib.suppress(SetTextError):
@@ -179,7 +174,11 @@ def test_junk_raises_only_our_errors(rules):
                 assert isinstance(dialogue.box.text, str)
             finished += dialogue.finished
         if seed % 5 == 0:
-            Checker(read_config(Settings())).check(make_setup(rules=rules, script=script))
+            write_game(Path(str(seed), "Dialogues0"), {"Maps/Mill": lines, **tables})
+            if re.search("[\0\ud800]", lines[0]):  # No script file can hold these.
+                cli("check", "--text", lines[0], "--rules", rules, "--json")
+    checked = cli("check", *Path().glob("*/*/Maps/Mill.txt"), "--rules", rules, "--json")
+    assert checked.status == 1 and checked.json
     assert finished > 100
 
 

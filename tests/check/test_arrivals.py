@@ -3,11 +3,9 @@
 import random
 
 import pytest
+from support import work_of
 
 from settext import Script, State, wrap
-from settext.check.survey import Survey
-from settext.runtime.options import make_setup
-from settext.script.texts import texts_of
 
 
 @pytest.fixture
@@ -69,15 +67,17 @@ def test_a_limit_that_is_reached_is_reported(findings):
     ],
     ids=["forwards", "backwards", "one line"],
 )
-def test_ten_times_the_lines_lay_out_about_ten_times_the_text(script_of, rules):
-    def letters_laid_out(count):
-        setup, survey = make_setup(script=script_of(count), rules=rules), Survey(State())
-        texts = texts_of(setup.script, setup.binder)
-        boxes = [box for text in texts for each in survey.walk(text, setup) for box in each.pages]
-        assert not survey.walks.arrivals.unfollowed
-        return sum(len(box.text) for box in boxes)
+def test_ten_times_the_lines_take_about_ten_times_the_work(cli, tmp_path, script_of, rules):
+    def check():
+        assert cli("check", "a.txt", "--rules", rules, "--select", "unchecked", "--json").json == []
 
-    assert letters_laid_out(400) < 14 * letters_laid_out(40)
+    def work(count):
+        (tmp_path / "a.txt").write_text("\n".join(script_of(count)))
+        check()  # Else it would matter what other tests have left in the caches.
+        return work_of(check)
+
+    fixed_part = work(1)
+    assert work(400) - fixed_part < 14 * (work(40) - fixed_part)
 
 
 def test_check_passes_only_what_fits_on_every_way(findings):

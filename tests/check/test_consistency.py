@@ -6,13 +6,10 @@ from pathlib import Path
 import polib
 import pytest
 from catalogs import ALL_FORMATS, extract, translate
+from editing import start
 from translate.storage.tbx import tbxfile
+from translator import Translator
 
-from settext import Script
-from settext.project.document import document_of, source_of_catalog
-from settext.project.document.interface import SourceRequest
-from settext.project.project import Project
-from settext.translation.files import open_file
 from settext.translation.glossary import has_form
 
 CODES = "term-differs,two-translations,number-differs,lost-question-mark,doubled-space"
@@ -344,19 +341,19 @@ def test_a_string_table_accepts_in_its_comment(cli):
 @pytest.mark.parametrize("file", ["a.txt", "a.yarn"])
 def test_a_unit_has_its_findings_while_it_is_typed(cli, file):
     assert codes_in(cli, [("It is 30.", "Es sind 30.")], file=file) == []
-    opened = open_file("x.po", Path("x.po").read_bytes())
-    source = source_of_catalog(SourceRequest(Path(file), {}), opened)
-    [entry] = opened.entries
-    typed = source.paired(opened.catalog).with_entries([entry._replace(translation="Nur 50.")])
-    [finding] = source.findings(entry.id, typed)
-    assert (finding.rule.code, finding.place.column, finding.length) == ("number-differs", 5, 2)
+    translator = Translator("x.po", file)
+    [row] = translator.view()["lines"]
+    [finding] = translator.type(row["id"], "Nur 50.")["shown"]["findings"]
+    assert (finding["code"], finding["column"]) == ("number-differs", 5)
+    translator.save()
+    cli("check", "x.po", "--against", file, "--html", "report.html")
+    assert "50" in re.findall(r"<mark[^>]*>(.*?)</mark>", Path("report.html").read_text("utf-8"))
 
 
 def test_a_line_of_a_translated_file_has_its_findings(cli):
     game("Dialogues0", **ENGLISH)
     game("Dialogues7", **POLISH)
-    document = document_of(Project([Path("Dialogues7")]), Path("Dialogues7/Maps/Mill.txt"))
-    source = Script.load("Dialogues0/Maps/Mill.txt")
-    document = document.within(document.scope._replace(original_of=lambda script: source))
-    codes = [[it.finding.rule.code for it in document.findings(id)] for id in "01"]
+    preview = start("Dialogues7", against="Dialogues0")
+    views = [preview.view({"file": "Maps/Mill.txt", "id": id}) for id in "01"]
+    codes = [[it["code"] for it in view["shown"]["findings"]] for view in views]
     assert ["term-differs" in each for each in codes] == [True, False]

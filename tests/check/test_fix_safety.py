@@ -2,17 +2,12 @@
 
 import random
 import re
-from collections import Counter
 from pathlib import Path
 
 import pytest
-from support import play_through
+from support import play_through, work_of
 
 from settext import Dialogue, Script, State, Wait, wrap
-from settext.bugfables.typesetter import Pen
-from settext.check.fix.fixer import fixed_scripts
-from settext.check.survey import Survey
-from settext.runtime.options import make_setup
 
 TALL = "One.|line|Two.|line|Three.|line|Four."
 FULL = "The old mill wheel turns all day"
@@ -27,15 +22,6 @@ def fixed(cli, tmp_path):
         return path.read_text("utf-8").split("\n")
 
     return fix
-
-
-def fixed_in_memory(lines):
-    """For counting the fixer's own work, without the check that the command adds."""
-    script = Script(lines)
-    script = fixed_scripts([make_setup(script=script, rules="game")], pytest.fail).scripts.get(
-        script.path, script
-    )
-    return [str(script[line_id]) for line_id in script]
 
 
 def test_a_line_that_is_also_an_option_gains_nothing(fixed):
@@ -219,35 +205,11 @@ def test_common_lines_are_left_while_a_map_cannot_be_read(cli, game_folder):
     ],
     ids=["callers", "callers of tall text", "callers whose plans fail", "chain", "long line"],
 )
-def test_the_text_that_is_placed_grows_linearly(cli, tmp_path, script, is_mended, monkeypatch):
-    placed = Counter()
-    place = Pen.__init__
-
-    def counting(pen, passage, area):
-        placed[size] += len(passage.content)
-        place(pen, passage, area)
-
+def test_the_work_grows_linearly(cli, fixed, script, is_mended):
+    fixed(script(2))  # What is imported and set up once is not counted, nor what any run takes.
+    fixed_part, work = work_of(fixed, ["Hi."]), {}
     for size in (25, 100):
-        with monkeypatch.context() as patch:
-            patch.setattr(Pen, "__init__", counting)
-            after = fixed_in_memory(script(size))
-        (tmp_path / "after.txt").write_text("\n".join(after))
-        found = cli("check", "after.txt", "--select", "too-wide,too-tall", "--json").json
+        work[size] = work_of(fixed, script(size)) - fixed_part
+        found = cli("check", "mill.txt", "--select", "too-wide,too-tall", "--json").json
         assert (not found) == is_mended
-    assert placed[100] < 10 * placed[25]  # A chain takes one walk more; a square would be 16.
-
-
-@pytest.mark.parametrize("size", [60, 120])
-def test_a_tangle_that_no_edit_mends_is_given_up_in_three_walks(size, monkeypatch):
-    lines = [f"Hi {i}.|checktrue,{i},{i + 1}| more|goto,{i + 1},keep|" for i in range(size)]
-    lines.append("End.")
-    walks = Counter()
-    walk = Survey.walk
-
-    def counting(survey, text, setup):
-        walks[text.source.line_id] += 1
-        return walk(survey, text, setup)
-
-    monkeypatch.setattr(Survey, "walk", counting)
-    assert fixed_in_memory(lines) == lines
-    assert 0 < max(walks.values()) <= 3
+    assert work[100] < 10 * work[25]  # A chain takes one walk more; a square would be 16.

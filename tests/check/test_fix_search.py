@@ -1,6 +1,7 @@
 """`fix` finds the cheapest edit: every other one is tried here, by playing it."""
 
 import random
+from collections import Counter
 from itertools import product
 from math import inf
 
@@ -8,7 +9,7 @@ import pytest
 
 from settext import Script
 from settext.check.checker import read_config
-from settext.check.fix.fixer import fixed_line
+from settext.check.fix.fixer import fixed_line, fixed_scripts
 from settext.check.fix.search import INSERTION
 from settext.check.survey import Survey
 from settext.layout import breaking as costs
@@ -64,3 +65,19 @@ def test_no_edit_is_cheaper(language, seeds=range(40)):
         assert cost_of(fixed, language) == (adds_box, pytest.approx(least)), (seed, fixed)
         outcomes.add((adds_box, least < inf))
     assert outcomes >= {(False, True), (True, True)}
+
+
+@pytest.mark.parametrize("size", [60, 120])
+def test_a_tangle_that_no_edit_mends_is_given_up_in_three_walks(size, monkeypatch):
+    lines = [f"Hi {i}.|checktrue,{i},{i + 1}| more|goto,{i + 1},keep|" for i in range(size)]
+    lines.append("End.")
+    walks = Counter()
+    walk = Survey.walk
+
+    def counting(survey, text, setup):
+        walks[text.source.line_id] += 1
+        return walk(survey, text, setup)
+
+    monkeypatch.setattr(Survey, "walk", counting)
+    assert not fixed_scripts([make_setup(script=lines, rules="game")], pytest.fail).scripts
+    assert 0 < max(walks.values()) <= 3

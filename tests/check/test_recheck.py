@@ -1,9 +1,7 @@
-"""Checking again only what an edit can affect finds what a whole check does.
-
-The page would draw each line that it is asked for, so the tests of thousands ask the documents.
-"""
+"""Checking again only what an edit can affect finds what a whole check does."""
 
 import random
+from pathlib import Path
 
 import pytest
 from editing import start, type_in
@@ -30,42 +28,52 @@ def line(dice, name, number):
     return "".join(dice.choices(WORDS, k=dice.randint(0, 4))) + link
 
 
-def line_by_line(project):
-    documents = [document_of(project, path) for path in project.files]
-    return [it.finding for each in documents for id in each.entries for it in each.findings(id)]
+def line_by_line(preview, files):
+    for name, lines in files.items():
+        for id in range(len(lines)):
+            yield from preview.view({"file": name, "id": str(id)})["shown"]["findings"]
 
 
 def told(findings):
-    return sorted(
-        [it[key] for key in ("path", "line", "column", "code", "message")] for it in findings
-    )
+    keys = "line", "column", "code", "message"
+    return sorted([Path(it["path"]).name, *(it[key] for key in keys)] for it in findings)
+
+
+def write(path, lines):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(f"{each}\n" for each in lines), "utf-8")
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_any_edit_gives_the_findings_of_a_whole_check(seed, tmp_path, cli):
-    dice = random.Random(seed)
+    dice, edited, checked = random.Random(seed), tmp_path / "edited", tmp_path / "checked"
     files = {name: [line(dice, name, at) for at in range(5)] for name in FILES}
     files["MenuText.txt"] = ["berry"]
-    (tmp_path / "Maps").mkdir()
     for name, lines in files.items():
-        (tmp_path / name).write_text("\n".join(lines), "utf-8")
-    project, unsaved = Project([tmp_path]), {}
-    line_by_line(project)
+        write(edited / name, lines), write(checked / name, lines)
+    preview = start(edited)
+    list(line_by_line(preview, files))
     for _ in range(4):
         name = dice.choices([*FILES, "MenuText.txt"], [3, 3, 3, 1])[0]
         at = dice.randint(0, len(files[name]))
+        if at == len(files[name]):  # The page adds no lines.
+            write(edited / name, [*(edited / name).read_text("utf-8").splitlines(), "New."])
         files[name][at : at + 1] = [line(dice, name, at) if name in FILES else "berry " * 30]
-        unsaved[tmp_path / name] = "\n".join(files[name])
-        found = told(it.as_json() for it in line_by_line(project.with_unsaved(unsaved)))
-        (tmp_path / name).write_bytes(unsaved[tmp_path / name].encode())
-        assert found == told(cli("check", tmp_path, "--each", "--json").json)
+        type_in(preview, name, at, files[name][at])
+        write(checked / name, files[name])
+        whole = cli("check", checked, "--each", "--json").json
+        assert told(line_by_line(preview, files)) == told(whole)
 
 
 def test_the_sample_game_has_the_same_findings_line_by_line(cli, sample_game):
     def keys(findings):
         return {(it["path"], it["line"], it["column"], it["message"]) for it in findings}
 
-    found = keys(it.as_json() for it in line_by_line(Project([sample_game])))
+    # The page would draw each of its thousands of lines, so this asks the documents.
+    project = Project([sample_game])
+    documents = [document_of(project, path) for path in project.files]
+    each_line = (it for each in documents for id in each.entries for it in each.findings(id))
+    found = keys(it.finding.as_json() for it in each_line)
     assert found and found == keys(cli("check", sample_game, "--each", "--json").json)
 
 

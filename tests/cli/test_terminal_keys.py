@@ -27,12 +27,17 @@ def play(text, *steps):
     return controls
 
 
+def entry(controls):
+    """Return what has been typed, which a screen reader is told after the caption."""
+    return controls.text.partition("\nN")[2].removeprefix(" ") if controls.takes_entry else ""
+
+
 @pytest.mark.parametrize("text", [CHOICE, NAME])
 @pytest.mark.parametrize("key", [Keys.Enter, " ", "z", Keys.Escape])
 @pytest.mark.parametrize(("delay", "step"), [(8, 8), (25, 25), (25, 3), (50, 8), (66, 4)])
 def test_a_mashed_or_held_key_neither_answers_nor_types(text, key, delay, step):
     controls = play(text, key, delay, *[key, step] * 12, 100)
-    assert controls.dialogue.prompt and controls._input.entry == ""
+    assert controls.dialogue.prompt and entry(controls) == ""
 
 
 @pytest.mark.parametrize("steps", [(45, Keys.Enter, 17), (90, Keys.Enter), (Keys.Down, Keys.Enter)])
@@ -41,8 +46,8 @@ def test_a_deliberate_answer_counts(steps):
 
 
 def test_a_name_may_start_with_the_confirm_key():
-    assert play(NAME, "z", 50, "z", 5, "o")._input.entry == "zo"
-    assert play(NAME, "z", 5, "Z")._input.entry == "Z"
+    assert entry(play(NAME, "z", 50, "z", 5, "o")) == "zo"
+    assert entry(play(NAME, "z", 5, "Z")) == "Z"
 
 
 def test_auto_advance_and_the_backlog():

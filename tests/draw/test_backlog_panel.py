@@ -6,9 +6,10 @@ import pytest
 from painting import colors, where
 from panels import ACCENT, GROUND, PIXEL_PALETTE, SMALL, Stage, asking
 from pygame import Rect
+from support import work_of
 
 from settext import Script
-from settext.draw import Character, Theme, backlog
+from settext.draw import Character, Theme
 
 OLDEST = 10**9
 
@@ -83,20 +84,18 @@ def test_after_a_jump_to_the_oldest_it_scrolls_to_the_newest_line_by_line():
     assert stage.controls.backlog.scroll == 0
 
 
-def test_the_work_does_not_grow_with_the_backlog(monkeypatch):
-    def laid_out(count):
-        stage, counts = read(numbered(count)), []
+def test_the_work_does_not_grow_with_the_backlog():
+    def work(count):
+        stage, amounts = read(numbered(count)), []
         for step in (0, 1, 5, OLDEST, -1):
-            calls.clear()
             stage.controls.backlog.scroll_by(step)
-            stage.draw()
-            counts.append(len(calls))
-        return counts
+            amounts.append(work_of(stage.draw))
+        return amounts
 
-    calls, reflowed = [], backlog.reflowed
-    monkeypatch.setattr(backlog, "reflowed", lambda *given: calls.append(1) or reflowed(*given))
-    few = laid_out(60)
-    assert few == laid_out(1000) and 0 < few[0] < 15 and few[1] <= 1
+    work(60)  # This draws the letters, which are kept.
+    few, many = work(60), work(1000)
+    assert all(it < 1.05 * same for it, same in zip(many, few, strict=True))
+    assert few[1] < few[0] / 4
 
 
 def test_the_bar_shows_where_it_is():

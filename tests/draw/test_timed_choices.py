@@ -5,7 +5,7 @@ from panels import ACCENT, PIXEL_PALETTE, Stage
 from PIL import ImageChops
 from yarn_running import script_of
 
-from settext import Dialogue
+from settext import Dialogue, Script
 from settext.draw import Theme
 
 pytestmark = pytest.mark.usefixtures("cli")
@@ -68,7 +68,7 @@ def test_the_bar_follows_the_clock_through_all_that_stops_or_stretches_it():
     controls.choice_time = 2
     stage.wait(2)
     assert bar(stage) == (0, 0.6)
-    stage.show(Dialogue.load(controls.dialogue.save(), script=controls._setup.script), 0)
+    stage.show(Dialogue.load(controls.dialogue.save(), script=Script.load("story.yarn")), 0)
     stage.wait(2)
     assert bar(stage) == (0, 0.5)
     controls.choice_time = 0

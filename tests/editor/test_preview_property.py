@@ -29,8 +29,7 @@ def change(lines, rng, new_text):
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_no_typed_text_disappears_and_no_save_changes_another_line(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr("settext.editor.api.Preview._shown", lambda *_: None)
+def test_no_typed_text_disappears_and_no_save_changes_another_line(tmp_path, seed):
     rng, file, state = random.Random(seed), tmp_path / "a.txt", tmp_path / "state"
     lines = [Line(rng.choice(["", "", "Yes.", f"A{at}", f"B{at}", f"C{at}"])) for at in range(14)]
 

@@ -5,10 +5,8 @@ from pathlib import Path
 import pytest
 from catalogs import ALL_FORMATS, extract, records, state, translate
 from editing import type_over
+from support import work_of
 from translator import Translator, boxes, write
-
-from settext.project.document import settext_source
-from settext.translation.files import FORMATS
 
 LINES = ["|tail,1|The mill has stopped.", "Yes.", "Will you look?", "Yes.", "Thank you."]
 
@@ -243,12 +241,13 @@ def test_a_broken_catalog_keeps_the_drafts_until_it_is_mended(cli):
     assert translator.save() == []
 
 
-def test_a_save_reads_neither_the_catalog_nor_the_source_again(cli, monkeypatch):
-    translator = opened(cli, "pl.xlsx")
-    monkeypatch.setitem(FORMATS, ".xlsx", FORMATS[".xlsx"]._replace(open=None))
-    monkeypatch.delattr(settext_source, "target_of")
-    translator.translate("a:0#1", "Stoi.")
-    assert translator.counts() == {"translated": 1, "empty": 4}
+def test_a_save_reads_neither_the_catalog_nor_the_source_again(cli):
+    extract(cli, "pl.xlsx", [f"Line {n}." for n in range(100)], "--language", "pl")
+    Translator("pl.xlsx", "a.txt").translate("a:1#1", "Raz.")  # This imports all that is needed.
+    work_of_opening = work_of(lambda: Translator("pl.xlsx", "a.txt").view())
+    (translator := Translator("pl.xlsx", "a.txt")).type("a:0#1", "Stoi.")
+    assert work_of(lambda: (translator.save(), translator.view())) < 0.4 * work_of_opening
+    assert translator.counts() == {"translated": 2, "empty": 98}
 
 
 def test_a_space_at_the_end_of_an_earlier_save_is_no_conflict(cli):

@@ -6,16 +6,15 @@ from xml.etree import ElementTree
 
 import pytest
 
-from settext import SetTextError
+from settext import Script, SetTextError
 from settext.exploration.map import story_map
 from settext.exploration.result import Exploration, PlayFinding, StoryText
-from settext.project.project import Project
 
 
 def script_of(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, "utf-8")
-    return Project().script(path)
+    return Script.load(path)
 
 
 def story(tmp_path, **bodies):

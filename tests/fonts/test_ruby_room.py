@@ -5,7 +5,6 @@ from random import Random
 
 import pytest
 from painting import Stage, where
-from support import framing
 from test_fonts import CJK_FONT, font_of
 from wcwidth import wcswidth
 
@@ -25,6 +24,11 @@ SMOOTH = font_of(CJK_FONT, "ja")
 
 def set_in(text, letters, font=PIXELS, **options):
     return wrap(text, font=font, width=letters * font.em, language="ja", **options)
+
+
+def framing(**changes):
+    """The typesetter must cope with any slack, also with more than a painter leaves today."""
+    return wrap("a")[0].area.framing._replace(**changes)
 
 
 def edges(box, line, is_reading):
@@ -145,9 +149,9 @@ def test_lines_keep_to_their_slack_and_stay_put_when_the_rest_changes(font, brea
     for _ in range(60):
         above, below = chance.randrange(9) / 16, chance.randrange(9) / 16
         options = {"height": chance.choice([1, 2, 3, 14]), "breaking": breaking}
-        options |= {"width": 9 * font.em, "_framing": framing(16 / 12, slack=(above, below))}
+        options["_framing"] = framing(leading=16 / 12, slack=(above, below))
         text = f"{chance_text(chance)}{KEEPER}|break||string,0|{chance_text(chance)}"
-        dialogue = Dialogue(text, font=font, language="ja", **options)
+        dialogue = Dialogue(text, font=font, width=9 * font.em, language="ja", **options)
         dialogue.state.strings[0] = "の"
         while not dialogue.finished:
             dialogue.settle()

@@ -1,13 +1,24 @@
 """Text flows in the room that a portrait leaves."""
 
 import pytest
-from painting import Stage, block
-from support import STYLES, framing, random_markup, settled
+from painting import Stage, block, boxes_in, with_portraits
+from support import STYLES, random_markup
 
 from settext import Cells, Dialogue, Wait, wrap
 from settext.draw import Character, Theme
 
-ROOM = {"font": Cells(), "width": 20, "_framing": framing(insets={"Mira": (8, 0), "Odo": (0, 6)})}
+ROOM = {"font": Cells(), "width": 20}
+NUNITO = Dialogue("").box.area.font
+PAINTER = with_portraits(Mira=(8, 0), Odo=(0, 6))
+
+
+def settled(text, *keys, painter=PAINTER, **options):
+    dialogue = painter.fitted(Dialogue(text, **ROOM, **options))
+    dialogue.settle()
+    for key in keys:
+        getattr(dialogue, key)()
+        dialogue.settle()
+    return dialogue
 
 
 def placed(box):
@@ -22,18 +33,19 @@ def placed(box):
         ("|tail,Pip|The mill is at rest.", "en", [(0, "The mill is at rest.")]),
         ("|tail,Mira||center|Stop", "en", [(12, "Stop")]),
         ("|tail,Odo||center|Stop", "en", [(5, "Stop")]),
-        ("|tail,Mira|שלום", "he", [(16, "שלום")]),
-        ("|tail,Odo|שלום", "he", [(10, "שלום")]),
+        # A right-to-left language swaps the portraits' sides.
+        ("|tail,Mira|שלום", "he", [(8, "שלום")]),
+        ("|tail,Odo|שלום", "he", [(16, "שלום")]),
     ],
 )
 def test_lines_stand_in_the_room_that_is_left(text, language, lines):
-    [box] = wrap(text, language=language, **ROOM)
+    [box] = boxes_in(PAINTER, text, language=language, **ROOM)
     assert (placed(box), box.area.width) == (lines, 20)
 
 
 def test_another_room_takes_a_further_box():
     text = "|tail,Mira|Well?|tail,Odo| The mi\u00adll.|tail,Pip| Oh.|tail,Bo| Ah."
-    assert [(box.speaker, placed(box)) for box in wrap(text, **ROOM)] == [
+    assert [(box.speaker, placed(box)) for box in boxes_in(PAINTER, text, **ROOM)] == [
         ("Mira", [(8, "Well?")]),
         ("Odo", [(0, "The mill.")]),
         ("Bo", [(0, "Oh. Ah.")]),
@@ -41,7 +53,7 @@ def test_another_room_takes_a_further_box():
 
 
 def test_a_portrait_never_stands_on_the_words_of_the_speaker_before():
-    dialogue = settled("|tail,Odo|Well?|tail,Mira||break| No.", **ROOM)
+    dialogue = settled("|tail,Odo|Well?|tail,Mira||break| No.")
     assert (dialogue.box.speaker, placed(dialogue.box)) == ("Odo", [(0, "Well?")])
     dialogue.confirm()
     dialogue.settle()
@@ -51,7 +63,7 @@ def test_a_portrait_never_stands_on_the_words_of_the_speaker_before():
 
 def test_text_that_changes_after_a_wait_goes_on_in_the_same_room():
     text = "|tail,Odo|Hm.|break| |tail,Mira|Hi,|break| |string,0|.|break||tail,Odo| Oh."
-    dialogue = settled(text, "confirm", **ROOM)
+    dialogue = settled(text, "confirm")
     dialogue.state.strings[0] = "old man of the mill"
     dialogue.confirm()
     dialogue.settle()
@@ -62,20 +74,20 @@ def test_text_that_changes_after_a_wait_goes_on_in_the_same_room():
 
 
 def test_history_follows_configure_and_a_save_holds_no_insets():
-    dialogue = settled("|tail,Mira|One.|next,Odo|Two.", "confirm", "back", **ROOM)
+    dialogue = settled("|tail,Mira|One.|next,Odo|Two.", "confirm", "back")
     assert placed(dialogue.box) == [(8, "One.")]
     assert placed(Dialogue.load(dialogue.save()).box) == [(0, "One.")]
-    narrow = framing(insets={"Mira": (2, 0)})
-    assert placed(Dialogue.load(dialogue.save(), _framing=narrow).box) == [(2, "One.")]
+    narrow = with_portraits(Mira=(2, 0))
+    assert placed(narrow.fitted(Dialogue.load(dialogue.save())).box) == [(2, "One.")]
     dialogue.configure(width=30)
     assert placed(dialogue.box) == [(8, "One.")]
-    dialogue._configure_for_front_end(framing=framing())
+    with_portraits().fitted(dialogue)
     assert placed(dialogue.box) == [(0, "One.")]
 
 
 def test_labels_bubbles_and_the_games_rules_have_none():
     text = "|minibubble,@Oh,caller|Tea?|prompt,yesno,0,0|"
-    options = {**ROOM, "script": ["No."], "_framing": framing(insets={"caller": (8, 0)})}
+    options = {"script": ["No."], "painter": with_portraits(caller=(8, 0))}
     dialogue = settled(text, **options)
     boxes = dialogue.box, dialogue.bubbles[0].box, dialogue.prompt.labels[0]
     assert [box.lines[0].x for box in boxes] == [8, 0, 0]
@@ -102,7 +114,8 @@ def test_what_only_a_painter_knows_is_no_option(name):
 @pytest.mark.parametrize("seed", range(60))
 def test_no_letter_is_lost_or_covered(seed):
     text = random_markup(seed, [*STYLES, "|size,9|", *["|tail,Mira|", "|tail,Odo|"] * 4])
-    boxes = wrap(text, _framing=framing(insets={"Mira": (3, 0), "Odo": (0.5, 2.5)}))
+    boxes = boxes_in(with_portraits(NUNITO, Mira=(3, 0), Odo=(0, 2.5)), text)
+    assert all(boxes[0].area.sides_for(each) != (0, 0) for each in ("Mira", "Odo"))
 
     def letters(boxes):
         return "".join("".join(box.text for box in boxes).split())

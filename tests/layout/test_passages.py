@@ -207,7 +207,7 @@ def test_configure_keeps_prompts_holds_and_bubbles(rules):
     controls = Controls(dialogue)
     controls.type("Mi")
     dialogue.configure(width=30)
-    assert (controls._input.entry, dialogue.prompt.caption.text) == ("Mi", "Name")
+    assert controls.text.endswith("Name Mi") and dialogue.prompt.caption.text == "Name"
 
 
 def test_configure_does_not_change_what_was_read():

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from contextlib import contextmanager
 
 import pytest
 from lsprotocol import types
@@ -99,8 +100,8 @@ class Editor:
         return text
 
 
-@pytest.fixture(scope="session")
-def language_server(tmp_path_factory):
+@contextmanager
+def started_server():
     with asyncio.Runner() as runner:
         command = [sys.executable, "-m", "settext", "lsp", "--stdio"]
         client = runner.run(ClientServerConfig(command).start())
@@ -111,11 +112,10 @@ def language_server(tmp_path_factory):
         runner.run(client.stop())
 
 
-@pytest.fixture
-def editor(language_server, tmp_path):
-    """The test's folder is the editor's workspace."""
-    editor = Editor(*language_server, tmp_path)
-    folders = [types.WorkspaceFolder(tmp_path.as_uri(), "game")]
+@contextmanager
+def workspace(server, folder):
+    editor = Editor(*server, folder)
+    folders = [types.WorkspaceFolder(folder.as_uri(), "game")]
 
     def change(added, removed):
         event = types.WorkspaceFoldersChangeEvent(added, removed)
@@ -128,3 +128,28 @@ def editor(language_server, tmp_path):
         editor.close(name)
     change([], folders)
     assert not editor.client.messages, "the server showed an error"
+
+
+@pytest.fixture(scope="session")
+def language_server():
+    with started_server() as server:
+        yield server
+
+
+@pytest.fixture
+def editor(language_server, tmp_path):
+    """The test's folder is the editor's workspace."""
+    with workspace(language_server, tmp_path) as editor:
+        yield editor
+
+
+@pytest.fixture
+def new_editor(tmp_path):
+    """Opens one with a server of its own, which has the test's environment."""
+
+    @contextmanager
+    def opened():
+        with started_server() as server, workspace(server, tmp_path) as editor:
+            yield editor
+
+    return opened

@@ -4,9 +4,7 @@ import json
 
 import pytest
 from lsprotocol import types
-
-from settext.bugfables.names import speaker_name
-from settext.markup.commands import COMMANDS
+from support import COMMANDS
 
 THEME = """
 [colors]
@@ -164,7 +162,7 @@ def test_a_line_file_has_the_commands_of_the_game_by_default(editor, at):
     assert all(it.detail.startswith(f"|{name}") and it.documentation for name, it in items.items())
     assert not offered(editor, at("a.txt", "|icon,‸"))
     speakers = offered(editor, at("a.txt", "|tail,3||tail,-4||tail,‸|"))
-    assert (speakers["3"].detail, speakers["-4"].detail) == (None, speaker_name(-4))
+    assert (speakers["3"].detail, speakers["-4"].detail) == (None, "Vi")
 
 
 def test_lines_and_nodes_show_their_words(editor, at):
@@ -189,7 +187,7 @@ def test_the_signature_marks_the_parameter_being_typed(editor, at):
 
 def test_hover_explains_the_name_or_the_call(editor, at):
     for name, line, *words in [
-        ("a.txt", "|W‸ait,1|", "|wait,SECONDS|", COMMANDS["wait"].summary),
+        ("a.txt", "|W‸ait,1|", "|wait,SECONDS|", COMMANDS["wait"]),
         ("a.txt", "|pile,‸1|", "COUNT: A whole number", "SIDE: left or right"),
         ("a.yarn", "<<sh‸ake 1>>", r"Shakes the \<img src=x\> camera.", "FORCE: Number: How hard."),
         ("a.yarn", "<<if ‸has_item()>>", "Looks in the bag."),

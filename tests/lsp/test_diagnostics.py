@@ -6,10 +6,6 @@ import sys
 import pytest
 from lsprotocol import types
 
-from settext.lsp.workspace import OpenFiles
-from settext.project.document import document_of
-from settext.project.project import Project
-
 LONG = "word " * 60 + "end."
 
 
@@ -158,24 +154,27 @@ def test_an_edit_in_a_map_shows_in_the_common_lines(editor, game_folder):
     assert [it.code for it in editor.published(common, bool)] == ["too-tall"]
 
 
-def test_rechecking_finds_what_a_whole_check_does(game_folder):
+def test_rechecking_finds_what_a_whole_check_does(editor, new_editor, game_folder):
     pieces = ["word ", LONG[:70], "|line|", "|next|", "|colr|", "|menu,0|", "|size,2|"]
     pieces += [f"|goto,{id}{keep}|" for id in (-2, -1, 0, 1, 2, 3) for keep in ("", ",keep")]
     pieces += ["|call,-1|", "|call,2|", "|prompt,map,0.5,2,1,-2,@A,@B|"]
-    chance, saved = random.Random(3), Project([game_folder])
     paths = [game_folder / f"{it}.txt" for it in ("CommonDialogue", "Maps/Mill", "MenuText")]
-    lines, earlier, seen = {path: ["word"] * 4 for path in paths}, {}, set()
-    for _ in range(60):
-        edited, at = lines[chance.choice(paths[:2] * 3 + paths)], chance.randrange(4)
-        new = "".join(chance.choices(pieces, k=3))
-        edited[at : at + (chance.random() < 0.9)] = [new]
-        project = saved.with_unsaved({path: "\n".join(it) for path, it in lines.items()})
-        for path in paths[:2]:
-            document = document_of(project, path)
-            found, earlier[path] = document.all_findings(earlier.get(path)), document
-            whole = document_of(project, path).all_findings()
-            assert [it.reading_order for it in found] == [it.reading_order for it in whole]
-            seen |= {it.rule.code for it in found}
+    chance, lines, seen = random.Random(3), {path: ["word"] * 4 for path in paths}, set()
+    with new_editor() as afresh:
+        for _ in range(60):
+            edited, at = lines[chance.choice(paths[:2] * 3 + paths)], chance.randrange(4)
+            new = "".join(chance.choices(pieces, k=3))
+            edited[at : at + (chance.random() < 0.9)] = [new]
+            for path, it in reversed(lines.items()):
+                afresh.type(path, text := "\n".join(it))
+                if editor.texts.get(path) != text:
+                    editor.type(path, text)
+            for path in paths[:2]:
+                found = editor.findings(path)
+                assert found == afresh.findings(path)
+                seen |= {it.code for it in found}
+            for path in paths:
+                afresh.close(path)
     assert {"too-tall", "unknown-command"} <= seen
 
 
@@ -202,14 +201,15 @@ def test_the_breaks_of_fix_are_a_quick_fix(editor, cli):
     assert fixed == (editor.folder / "a.txt").read_bytes().decode() != editor.texts["a.txt"]
 
 
-def test_the_home_folder_is_not_searched(tmp_path, monkeypatch):
-    (tmp_path / "deep").mkdir()
-    for name, title in (("a.yarn", "A"), ("deep/b.yarn", "B")):
-        (tmp_path / name).write_text(node("Hi", title))
-    for home, files in ((tmp_path, 1), (tmp_path / "elsewhere", 1), ("/nobody", 2)):
-        monkeypatch.setenv("HOME", str(home))
-        (workspace := OpenFiles()).refresh([tmp_path])
-        assert len(workspace.project(tmp_path / "a.yarn").files) == files
+@pytest.mark.parametrize(
+    ("home", "is_searched"), [("", False), ("elsewhere", False), ("/no", True)]
+)
+def test_the_home_folder_is_not_searched(new_editor, tmp_path, monkeypatch, home, is_searched):
+    monkeypatch.setenv("HOME", str(tmp_path / home))
+    with new_editor() as editor:
+        editor.write("deep/b.yarn", node("Hi", "B"))
+        editor.open("a.yarn", node("<<jump B>>"))
+        assert [it.code for it in editor.findings("a.yarn")] == ["missing-node"] * (not is_searched)
 
 
 def test_without_pygls_it_says_what_to_install(cli, monkeypatch):
@@ -229,3 +229,37 @@ def test_a_late_cancellation_is_not_logged():
     sent = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(it), it) for it in bodies)
     done = subprocess.run([sys.executable, "-m", "settext", "lsp"], input=sent, capture_output=True)
     assert (done.returncode, done.stderr, done.stdout.count(b'"result"')) == (0, b"", 2)
+
+
+def test_an_unsaved_jump_brings_in_the_file_that_it_leads_to(editor):
+    editor.write("b.yarn", node("Hello.", "Help"))
+    editor.write("c.yarn", node("With a title twice, the folder is not one story."))
+    editor.open("a.yarn", node("Hi."))
+    for title, codes in ("Help", []), ("Nowhere", ["missing-node"]):
+        editor.type("a.yarn", node(f"<<jump {title}>>"))
+        assert [it.code for it in editor.findings("a.yarn")] == codes
+
+
+def test_unsaved_text_that_cannot_be_read_stops_only_its_file(editor):
+    editor.open("mill.toml", 'start = "Saved."')
+    editor.open("room.toml", 'start = "Saved.|colr,1|"')
+    editor.type("mill.toml", 'start = "ok"\n= 1')
+    assert [it.range.start for it in editor.findings("mill.toml")] == [types.Position(1, 0)]
+    assert marked(editor, "room.toml") == [("unknown-command", "|colr,1|")]
+
+
+def test_findings_follow_the_unsaved_length_of_the_common_lines(editor, game_folder):
+    mill, common = (game_folder / it for it in ("Maps/Mill.txt", "CommonDialogue.txt"))
+
+    def codes():
+        return [it.code for it in editor.findings(mill)]
+
+    editor.open(mill)
+    assert codes() == []
+    editor.type(common, "Only one.")
+    assert codes() == ["missing-line"]
+    editor.close(common)
+    assert codes() == []
+    editor.type(common, "Only one.")
+    editor.type(mill, "\n\n|goto,-1|")
+    assert codes() == []

@@ -1,14 +1,10 @@
 """Unsaved text is laid over the disk, and files are read again only when they have changed."""
 
+import time
 from pathlib import Path
 
-import pytest
 from editing import boxes, start, type_in
-
-from settext import SetTextError
-from settext.project.document import document_of
-from settext.project.project import Project
-from settext.script.links import link_graph
+from support import files_opened, work_of
 
 MILL, ROOM, COMMON = "Maps/Mill.txt", "Maps/TestRoom.txt", "CommonDialogue.txt"
 
@@ -89,50 +85,27 @@ def test_links_follow_the_unsaved_text_of_their_file_and_of_those_that_they_lead
     assert targets(preview, MILL, 2) == ["Typed."]
 
 
-# The page cannot show these: it edits one entry at a time, in the files that it has opened.
-
-
-def test_an_unsaved_jump_brings_in_the_file_that_it_leads_to(cli):
-    first = Path("a.yarn")
-    first.write_text("title: Start\n---\nHi.\n===\n")
-    Path("b.yarn").write_text("title: Help\n---\nHello.\n===\n")
-    saved = Project([first])
-    assert list(saved.script(first)) == ["Start"]
-    edited = saved.with_unsaved({first: "title: Start\n---\n<<jump Help>>\n===\n"})
-    assert list(edited.script(first)) == ["Start", "Help"]
-
-
-def test_a_file_is_read_once(game_folder):
-    mill, room = game_folder / MILL, game_folder / ROOM
-    project = Project([game_folder])
-    assert project.script(mill)[0] == "Mill zero.|next|Two."
-    mill.write_text("Changed.")
-    assert project.with_unsaved({room: "Typed."}).script(mill)[0] == "Mill zero.|next|Two."
-    assert Project([game_folder]).script(mill)[0] == "Changed."
-
-
-def test_unsaved_text_that_cannot_be_read_stops_only_its_file(tmp_path):
-    mill, room = tmp_path / "mill.toml", tmp_path / "room.toml"
-    for path in mill, room:
-        path.write_text('start = "Saved."')
-    project = Project([tmp_path]).with_unsaved({mill: 'start = "ok"\n= 1'})
-    with pytest.raises(SetTextError, match=r"mill\.toml:2:1"):
-        project.script(mill)
-    assert project.script(room)["start"] == "Saved."
+def test_a_file_is_read_once(game_folder, monkeypatch):
+    now = time.time_ns  # A file that has only just been written is read again, to be sure.
+    monkeypatch.setattr(time, "time_ns", lambda: now() + 60 * 10**9)
+    preview = start(game_folder)
+    assert boxes(view(preview, MILL, 0)) == ["Mill zero.", "Two."]
+    with files_opened() as opened:
+        type_in(preview, ROOM, 0, "Typed.")
+        assert boxes(view(preview, MILL, 0)) == ["Mill zero.", "Two."]
+    assert game_folder / MILL not in opened
+    (game_folder / MILL).write_text("Changed.")
+    assert boxes(view(preview, MILL, 0)) == ["Changed."]
 
 
 def test_results_are_kept_until_a_file_that_they_depend_on_changes(game_folder):
-    mill, room, common = (game_folder / name for name in (MILL, ROOM, COMMON))
+    (game_folder / MILL).write_text("Zero.\n\n|goto,-2|" + "\n|goto,-3|" * 100)
+    (game_folder / COMMON).write_text("Zero.\nOne.\nTwo.")
+    preview = start(game_folder)
 
-    def links(project):
-        return link_graph(project.script(mill), project.setup(mill).binder).links
+    def work_after_typing_in(file):
+        type_in(preview, file, 0, "Typed.")
+        return work_of(view, preview, MILL, 2)
 
-    def found(project):
-        return [each.finding.rule.code for each in document_of(project, mill).findings("2")]
-
-    saved = Project([game_folder])
-    assert links(saved)[0] is links(saved.with_unsaved({room: "Typed."}))[0]
-    assert not links(saved.with_unsaved({common: ""}))
-    shortened = saved.with_unsaved({common: "Only one."})
-    assert (found(saved), found(shortened), found(saved)) == ([], ["missing-line"], [])
-    assert found(shortened.with_unsaved({mill: "\n\n|goto,-1|"})) == []
+    assert codes(preview, MILL, 2) == []
+    assert work_after_typing_in(ROOM) < 0.7 * work_after_typing_in(COMMON)

@@ -5,7 +5,7 @@ import math
 import pytest
 from support import BOTH_RULES, settled
 
-from settext import Bubble, Cells, Dialogue
+from settext import Cells, Dialogue
 
 
 def opened(words, **options):
@@ -55,9 +55,9 @@ def test_it_is_whole_for_as_long_at_any_text_speed(speed):
     assert dialogue.bubbles[0].typed == dialogue.bubbles[0].box
 
 
-def test_it_is_whole_in_the_log_and_after_settle():
-    [logged] = [each for each in opened("Oh my")._update_with_log(0) if isinstance(each, Bubble)]
-    assert logged.typed.text == typed(settled("|minibubble,@Oh my,Odo|Hi.")) == "Oh my"
+def test_it_is_whole_in_a_transcript_and_after_settle(cli):
+    text = "|minibubble,@Oh my,Odo|Hi."
+    assert typed(settled(text)) == "Oh my" and "Oh my" in cli("play", "--text", text).out
 
 
 def test_a_resized_box_lays_it_out_again_at_the_same_letter():

@@ -1,4 +1,4 @@
-"""What rollback and exploration need of a checkpoint, for both players."""
+"""Play goes on from a checkpoint any number of times, for both players."""
 
 import json
 import random
@@ -8,7 +8,6 @@ import pytest
 from support import FLOW, STYLES, random_markup
 
 from settext import Dialogue, Script
-from settext.runtime.checkpoint import Differences
 
 STORY = """title: Start
 ---
@@ -35,14 +34,23 @@ LOOP = [
 ]
 
 
+class Start:
+    """Calling it begins a dialogue, the same each time."""
+
+    def __init__(self, script, id, **options):
+        self.script, self.id, self.options = script, id, options
+
+    def __call__(self):
+        return Dialogue(self.script[self.id], seed=1, reversible=["sound", "flip"], **self.options)
+
+
 @pytest.fixture(params=["fit", "game", "yarn"])
 def start(request, tmp_path):
-    """Give a function that begins a loop in which coins are earned, spent, or left alone."""
+    """Give the start of a loop in which coins are earned, spent, or left alone."""
     if request.param != "yarn":
-        return lambda: Dialogue(Script(LOOP)[0], rules=request.param, seed=1)
+        return Start(Script(LOOP), 0, rules=request.param)
     (tmp_path / "loop.yarn").write_text(STORY)
-    story = Script.load(tmp_path / "loop.yarn")
-    return lambda: Dialogue(story["Start"], seed=1, width=4, height=1)
+    return Start(Script.load(tmp_path / "loop.yarn"), "Start", width=4, height=1)
 
 
 def at_prompt(dialogue, *choices):
@@ -53,48 +61,61 @@ def at_prompt(dialogue, *choices):
             dialogue.settle()
         if choice is not None:
             dialogue.choose(choice)
-    return dialogue._player.checkpoint()
-
-
-def go_back(dialogue, checkpoint, state):
-    unchanged = Differences(area=False, words=False)
-    player = dialogue._player.resume(checkpoint, checkpoint.setup, state.copy(), unchanged)
-    dialogue._start(player, is_loaded=False)
+    return dialogue
 
 
 def play(dialogue, seed, steps):
     dice, seen = random.Random(seed), []
     for _ in range(steps):
-        if dice.random() < 0.15:
+        goes_back = dice.random() < 0.15
+        chooses = bool(dialogue.prompt) and not goes_back
+        if goes_back:
             dialogue.back()
-        elif dialogue.prompt:
+        elif chooses:
             dialogue.choose(dice.randrange(3))
         else:
             dialogue.confirm()
         events = dialogue.update(dice.choice([0, 0.1, 5]))
         history = [each.text for each in dialogue.history]
-        seen.append((events, dialogue.box.text, dialogue.wait, history, dialogue.state.copy()))
+        state = dialogue.state.copy()
+        seen.append((chooses, events, dialogue.box.text, dialogue.wait, history, state))
     return seen
 
 
-def check_resuming(begin, seed):
+def check_loading(begin, seed):
+    """A save is a checkpoint from any moment."""
     dialogue, twin = begin(), begin()
     play(dialogue, seed, seed % 20), play(twin, seed, seed % 20)
-    checkpoint, state = dialogue._player.checkpoint(), dialogue.state.copy()
+    saved, script = dialogue.save(), begin.script
     expected = play(twin, 0, 15)
-    for other in range(1, 4):
-        play(dialogue, other, 10)
-        go_back(dialogue, checkpoint, state)
-        assert dialogue._player.checkpoint() == checkpoint
-        assert play(dialogue, 0, 15) == expected
-        go_back(dialogue, checkpoint, state)
+    assert play(dialogue, 0, 15) == expected
+    dialogue = Dialogue.load(saved, script=script)
+    assert play(dialogue, 0, 15) == expected
     return dialogue, twin
 
 
-def test_play_goes_on_from_a_checkpoint_as_if_nothing_had_been_played_since(start):
-    for seed in range(20):
-        dialogue, twin = check_resuming(start, seed)
-        play(dialogue, 0, 15)
+def check_rolling_back(begin, seed):
+    """A rollback resumes from one that shares its history with all that was played since."""
+    dialogue, twin = (at_prompt(begin(), *[seed % 3] * (seed % 4)) for _ in range(2))
+    twin.choose(0)
+    expected = play(twin, 0, 15)
+    for moves in (1, 0, 2, 0, 3):
+        dialogue.choose(moves % 3)
+        seen = play(dialogue, moves, 15)
+        assert moves or seen == expected
+        for _ in range(1 + sum(chooses for chooses, *_ in seen)):
+            assert dialogue.can_rollback
+            dialogue.rollback()
+    dialogue.choose(0)
+    assert play(dialogue, 0, 15) == expected
+    return dialogue, twin
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_play_goes_on_from_a_checkpoint_as_if_nothing_had_been_played_since(start, seed):
+    has_rollback = at_prompt(start(), 0).can_rollback
+    for check in (check_loading, check_rolling_back)[: 1 + has_rollback]:
+        dialogue, twin = check(start, seed)
         at_prompt(dialogue, 2), at_prompt(twin, 2)
         assert journal_or_story(dialogue) == journal_or_story(twin)
 
@@ -110,20 +131,41 @@ def journal_or_story(dialogue):
 def test_so_does_any_markup(rules):
     for seed in range(40):
         text = random_markup(seed, [*STYLES, *FLOW * 4], 80)
-        check_resuming(lambda text=text: Dialogue(text, rules=rules, seed=0), seed)
+        check_loading(Start(Script([text]), 0, rules=rules), seed)
+        if rules == "fit":  # The game's rules have no rollback.
+            check_rolling_back(Start(Script([f"{text}|prompt,map,0,3,0,0,0,@A,@B,@C|"]), 0), seed)
+
+
+# Nothing public compares checkpoints, or only takes one, so these ask the player for them.
+
+
+def checkpoint_of(dialogue):
+    return dialogue._player.checkpoint()
 
 
 def test_checkpoints_are_equal_at_the_same_place_with_the_same_state(start):
-    first = at_prompt(start())
-    assert {first} == {at_prompt(start(), 2), at_prompt(start(), 0, 1), at_prompt(start(), 1, 2, 0)}
-    assert len({first, at_prompt(start(), 0), at_prompt(start(), 0, 0), at_prompt(start(), 1)}) == 4
+    def after(*choices):
+        return checkpoint_of(at_prompt(start(), *choices))
+
+    assert {after()} == {after(2), after(0, 1), after(1, 2, 0)}
+    assert len({after(), after(0), after(0, 0), after(1)}) == 4
+
+
+def test_play_that_has_gone_back_stands_at_an_equal_checkpoint(start):
+    dialogue = at_prompt(start(), 0)
+    checkpoint = checkpoint_of(dialogue)
+    dialogue.configure(height=5)
+    assert checkpoint_of(dialogue) == checkpoint
+    if at_prompt(dialogue, 1).can_rollback:
+        dialogue.rollback()
+        assert checkpoint_of(dialogue) == checkpoint
 
 
 def test_checkpoints_differ_at_each_letter(start):
     dialogue, seen = start(), {}
     for _ in range(12):
         dialogue.update(0.02)
-        seen[dialogue._player.checkpoint()] = dialogue.box.text
+        seen[checkpoint_of(dialogue)] = dialogue.box.text
     assert len(seen) >= len(set(seen.values())) > 5
 
 
@@ -135,7 +177,7 @@ def test_checkpoints_differ_in_what_commands_have_left_for_later_ones():
         "Hi.|prompt,yesno,0,0|",
     ]
     narrow, plain = (at_prompt(Dialogue(script[0], script=script, seed=0), it) for it in (0, 1))
-    assert narrow != plain
+    assert checkpoint_of(narrow) != checkpoint_of(plain)
 
 
 def test_a_checkpoint_does_not_copy_the_history(start):
@@ -143,7 +185,7 @@ def test_a_checkpoint_does_not_copy_the_history(start):
         dialogue = start()
         at_prompt(dialogue, *[2] * rounds)
         tracemalloc.start()
-        kept = [dialogue._player.checkpoint() for _ in range(20)]
+        kept = [checkpoint_of(dialogue) for _ in range(20)]
         size = tracemalloc.get_traced_memory()[0] / len(kept)
         tracemalloc.stop()
         return size

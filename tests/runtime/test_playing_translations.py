@@ -5,10 +5,9 @@ import random
 
 import pytest
 from catalogs import catalog_of
-from support import BOTH_RULES, files_opened, settled, transcript
+from support import BOTH_RULES, files_opened, settled, transcript, work_of
 
 from settext import Controls, Dialogue, Script, SetTextError, State, Wait, wrap
-from settext.translation import live
 
 
 def catalog(words, language="de"):
@@ -75,18 +74,15 @@ def test_units_that_are_not_ready_keep_the_sources_words():
     assert [box.text for box in boxes] == ["One.", "Two.", "Three.", "Vier."]
 
 
-def test_only_the_lines_that_play_are_translated(monkeypatch):
-    applied = []
-    apply_translations = live.apply_translations
-    monkeypatch.setattr(
-        live,
-        "apply_translations",
-        lambda line, *rest: applied.append(line) or apply_translations(line, *rest),
-    )
-    script = Script(["One.|goto,2|", "Two.", "Three."])
-    for _ in range(2):
-        wrap(script[0], catalog=GERMAN)
-    assert applied == ["One.|goto,2|", "Three."]
+def test_only_the_lines_that_play_are_translated():
+    def work(unplayed):
+        """Return that of a first and a second play."""
+        script = Script(["One.|goto,2|", "Two.|next|" * unplayed, "Three."])
+        return [work_of(lambda: wrap(script[0], catalog=GERMAN)) for _ in range(2)]
+
+    work(1)
+    first, second = work(500)
+    assert [first, second] == work(1) and second < first / 2
 
 
 def test_a_file_is_read_once_and_again_when_it_has_changed(tmp_path):

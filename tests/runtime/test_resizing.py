@@ -3,12 +3,15 @@
 import random
 
 import pytest
-from support import framing, settled
+from painting import with_portraits
+from support import settled
 
 from settext import Cells, Controls, Dialogue, Script, Wait
+from settext.draw import Painter
 
 TEXT = "One two. Three four. Five six."
 LARGE, SMALL = {"width": 40, "height": 2}, {"width": 12, "height": 1}
+PLAIN, PORTRAITS = with_portraits().theme, with_portraits(Mira=(4, 0), Odo=(0, 3)).theme
 
 
 def large(text, *keys, **options):
@@ -143,10 +146,19 @@ def test_a_save_opens_in_a_smaller_box_at_the_first_unconfirmed_word(asking):
     assert pages(dialogue) == ["Three four.", "Five six."]
 
 
+def fit_into(dialogue, width, height, theme=PLAIN):
+    """Have a painter give a dialogue a box of so many cells and lines."""
+    rect = 0, 0, 6 * width + 4, 12 * height + 4
+    theme = theme.replace(line_spacing=1, more_mark=False)
+    Painter(lambda image: image, theme=theme, rect=rect, text_size=12).fitted(dialogue)
+    assert (dialogue.box.area.width, dialogue.box.area.height) == (width, height)
+    return dialogue
+
+
 def test_a_save_has_the_dialogues_own_size_and_not_that_of_a_box(asking):
     dialogue = settled(asking, font=Cells(), width=40)
-    dialogue._configure_for_front_end(width=20, height=2)
-    dialogue._configure_for_front_end(**SMALL)
+    fit_into(dialogue, 20, 2)
+    fit_into(dialogue, **SMALL)
     loaded = Dialogue.load(dialogue.save(), script=asking.script)
     assert (loaded.box.text, loaded.box.area.height, loaded.wait) == (TEXT, 3, Wait.PROMPT)
     dialogue.configure(height=2)
@@ -166,11 +178,11 @@ def test_every_word_is_on_screen_at_a_confirm_whatever_the_player_changes(seed):
     while not dialogue.finished:
         chance = dice.random()
         size = {"width": dice.randint(9, 40), "height": dice.randint(1, 3)}
-        framed = framing(insets=dice.choice([{}, {"Mira": (4, 0), "Odo": (0, 3)}]))
+        theme = dice.choice([PLAIN, PORTRAITS])
         if chance < 0.3:
-            dialogue._configure_for_front_end(**size, framing=framed)
+            fit_into(dialogue, **size, theme=theme)
         elif chance < 0.35:
-            dialogue = Dialogue.load(dialogue.save(), **size, _framing=framed)
+            dialogue = fit_into(Dialogue.load(dialogue.save(), **size), **size, theme=theme)
         elif chance < 0.45:
             dialogue.back()
         elif chance < 0.7:

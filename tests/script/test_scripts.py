@@ -1,12 +1,17 @@
 """Line files, game folders, TOML scripts and settings."""
 
+import json
+
 import pytest
 from support import settled
 
 from settext import Dialogue, Script, SetTextError, wrap
-from settext.core import limits
 
 TEXT = "Größe\n\nthird\u2028still\x85third\n"
+
+
+def rules_of(dialogue):
+    return json.loads(dialogue.save())["options"]["rules"]
 
 
 @pytest.mark.parametrize(
@@ -37,10 +42,10 @@ def test_other_bytes_name_the_cause_and_the_option(tmp_path, encoding, message):
     assert Script.load(tmp_path / "a.txt", encoding=encoding.replace("-le", "le"))[1] == text[2:]
 
 
-def test_a_file_over_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "FILE_BYTES", 1 << 20)
-    (tmp_path / "a.txt").write_bytes(b"a" * (1 << 21))
-    with pytest.raises(SetTextError, match="limit of 1 MB"):
+def test_a_file_over_the_limit(tmp_path):
+    with (tmp_path / "a.txt").open("wb") as file:
+        file.truncate((64 << 20) + 1)
+    with pytest.raises(SetTextError, match="limit of 64 MB"):
         Script.load(tmp_path / "a.txt")
 
 
@@ -52,7 +57,7 @@ def test_a_map_brings_its_folder(tmp_path, ending, case):
     (folder / f"{case('CommonDialogue')}{ending}").write_text("Gemeinsam")
     (folder / case("Maps") / f"Mill{ending}").write_text("|goto,-1|")
     dialogue = settled(Script.load(folder / case("Maps") / f"Mill{ending}")[0])
-    assert (dialogue.box.text, dialogue._player.setup.rules.name, dialogue.box.area.language) == (
+    assert (dialogue.box.text, rules_of(dialogue), dialogue.box.area.language) == (
         "Gemeinsam",
         "game",
         "de",
@@ -73,9 +78,7 @@ def test_a_folder_holds_common_lines_and_maps(game_folder):
 
 def test_the_order_in_which_rules_are_chosen(game_folder):
     def rules(**options):
-        return Dialogue(
-            Script.load(game_folder / "Maps" / "Mill.txt")[0], **options
-        )._player.setup.rules.name
+        return rules_of(Dialogue(Script.load(game_folder / "Maps" / "Mill.txt")[0], **options))
 
     assert rules() == "game"
     (game_folder.parent / "settext.toml").write_text('rules = "fit"')

@@ -1,6 +1,7 @@
 """A Yarn story through `Dialogue` and `wrap`."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -178,12 +179,18 @@ def test_an_option_that_is_not_enabled_cannot_be_chosen(cli, start):
     with pytest.raises(SetTextError, match="not enabled"):
         dialogue.choose(0)
     controls, visited = Controls(dialogue), []
-    for down in (0, 1, 1, -1, -1):
-        controls._input.move(down)
-        visited.append(controls._input.selected)
+
+    def selected():
+        return int(re.search(r"\((\d) / \d\)$", controls.text)[1]) - 1
+
+    for action in (None, "down", "down", "up", "up"):
+        if action:
+            controls.press(action)
+            controls.release(action)
+        visited.append(selected())
     assert visited == [1, 3, 1, 3, 1]
-    controls._input.select(2)
-    assert controls._input.selected == 1
+    controls.point(2)
+    assert selected() == 1
     assert "None." in cli("play", start(SHOP).script.path, "--keys", "confirm").out
 
 

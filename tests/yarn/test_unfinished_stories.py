@@ -4,9 +4,6 @@ import pytest
 from yarn_running import node, play, rest_of, script_of
 
 from settext import Dialogue, Script, SetTextError, State, wrap
-from settext.markup.commands import binder_for
-from settext.markup.values import FIT_DIALECT
-from settext.script.links import accesses
 
 FORK = 'Where to?\n-> Home\n    Good night. <<if not visited("Cave")>>\n-> Cave\n    <<jump Cave>>'
 
@@ -81,8 +78,8 @@ def test_the_tools_stand_in_for_the_host(cli):
 def test_a_variable_that_is_asked_for_is_a_string_and_is_set(cli):
     script = script_of("<<declare $names = 1>>\nWho? #input:name\nHi, {$name}.")
     assert "yarn-type" not in cli("check", "story.yarn").out
-    found = [(str(it.subject), it.sets) for it in accesses(script, binder_for(FIT_DIALECT))]
-    assert found == [("$name", True), ("$name", False)]
+    found = cli("uses", "$name", "story.yarn", "--json").json
+    assert [(it["line"], it["use"]) for it in found] == [(4, "set"), (5, "read")]
     dialogue = Dialogue(script["Start"])
     dialogue.settle()
     dialogue.enter("Odo")

@@ -4,7 +4,6 @@ import pytest
 from yarn_running import node, play, rest_of, script_of
 
 from settext import Dialogue, SetTextError, State
-from settext.core.errors import RunawayError
 from settext.yarn.library import FUNCTIONS
 
 
@@ -141,7 +140,7 @@ def test_a_group_says_every_line_before_any_twice_in_an_order_by_chance():
     ids=["jumps", "detours", "string", "conditions", "smart variables"],
 )
 def test_a_runaway_is_stopped_at_its_limit(text, limit):
-    with pytest.raises(RunawayError, match=limit) as caught:
+    with pytest.raises(SetTextError, match=limit) as caught:
         play(text)
     assert caught.value.place.line
 
