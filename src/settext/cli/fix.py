@@ -6,6 +6,7 @@ from functools import partial
 from settext.check.checker import CheckRun
 from settext.check.findings import Finding
 from settext.check.fix.fixer import Obstacle, fixed_scripts
+from settext.check.linked import LinkedFiles
 from settext.check.outcome import Outcome
 from settext.check.rules import faults
 from settext.cli.findings import Batch, add_path_arguments, print_finding
@@ -13,7 +14,6 @@ from settext.cli.output import note, progress, say, say_diff, say_json
 from settext.core.errors import FileError, UsageError, count, first_few
 from settext.core.files import write_atomically
 from settext.core.source import Place
-from settext.markup.setup import Setup
 from settext.script.editing import changed_lines, file_with
 from settext.script.script import Script
 
@@ -33,7 +33,6 @@ def run(arguments: Namespace) -> int:
     if stories := list(map(str, batch.project.story_files)):
         note(f"left {first_few(stories)} alone (a Yarn story always fits its box)")
     changes: list[dict[str, object]] = []
-    results: list[Setup] = []
     setups = list(batch.setups("reading"))
     # A base may have settings of its own, which do not say that it is one.
     projects = {each.script.settings.base: each.script.settings for each in setups}.values()
@@ -41,16 +40,21 @@ def run(arguments: Namespace) -> int:
         if any(settings.is_in_base(script.path) for settings in projects):
             raise UsageError(_IN_BASE, Place(script.path))
     shown_progress = partial(progress, doing="fixing", into_logs=False)
-    fixed, obstacles, _ = fixed_scripts(setups, batch.fail, shown_progress)
-    for setup in setups:
+    fixed, obstacles = fixed_scripts(setups, batch.fail, shown_progress)
+    for script in (each.script for each in setups if each.script.path in fixed):
         try:
-            if changed := fixed.get(setup.script.path):
-                changes += _change(setup.script, changed, arguments)
-                setup = setup._replace(script=changed)
+            changes += _change(script, fixed[script.path], arguments)
         except FileError as error:
             batch.fail(error)
-        results.append(setup)
-    checks = _check_again(results, batch)
+            del fixed[script.path]
+    # Text after an error cannot be laid out, so errors are part of what is left.
+    checks = CheckRun([*_OVERFLOWS, *(rule.code for rule in faults.FAULTS)])
+    files = LinkedFiles(setups).edited(fixed)
+    for path in files.setups:
+        try:
+            checks.check(files.setup(path))
+        except FileError as error:
+            batch.fail(error)
     left = checks.findings()
     toml_paths = {setup.script.path for setup in setups if setup.script.is_toml}
 
@@ -102,15 +106,3 @@ def _change(script: Script, fixed: Script, arguments: Namespace) -> list[dict[st
         {"path": script.path, "line": old.line, "before": old.text, "after": new}
         for old, new in lines
     ]
-
-
-def _check_again(setups: list[Setup], batch: Batch) -> CheckRun:
-    fixed = {setup.script.path: setup.script for setup in setups}
-    # Text after an error cannot be laid out, so errors are part of what is left.
-    checks = CheckRun([*_OVERFLOWS, *(rule.code for rule in faults.FAULTS)])
-    for setup in setups:
-        try:
-            checks.check(setup._replace(script=setup.script.beside(fixed)))
-        except FileError as error:
-            batch.fail(error)
-    return checks

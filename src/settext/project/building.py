@@ -6,7 +6,7 @@ makes those files in memory, and a `Destination` writes them.
 
 import os
 from collections import Counter
-from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property, partial
 from itertools import filterfalse
@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 from settext.bugfables.folders import folder_at, is_game_folder_name, languages_under, slot_around
 from settext.bugfables.names import slot_number
 from settext.check.fix.fixer import fixed_scripts
+from settext.check.linked import Line, LinkedFiles
 from settext.check.rules.display import replacements
 from settext.core.errors import FileError, UsageError
 from settext.core.files import as_unicode, read_bytes
@@ -152,14 +153,14 @@ class Build:
         self,
         files: Iterable[File],
         catalog: PairedCatalog,
-        only: Container[tuple[str, Key]] | None = None,
+        only: Container[Line] | None = None,
         unfinished: Unit | None = None,
     ) -> None:
         """`only` names the lines to translate. An `unfinished` unit goes in despite its errors."""
         self.catalog, self.files = catalog, dict[str, File]()
         self.units: list[Unit] = []
         self.applied: dict[str, dict[Key, Applied]] = {}
-        self.scripts: dict[str, Script] = {}
+        scripts: dict[str, Script] = {}
         self.fixed_lines = self.overflows = 0
         """How many lines got breaks, and how many overflows no break mends."""
         for file in files:
@@ -179,12 +180,9 @@ class Build:
                 )
                 lines[key] = lines[key]._replace(text=applied.text)
             texts = lines if script.is_toml else [each.text for each in lines.values()]
-            self.scripts[path] = with_roles_of(script, file.shown.script.with_lines(texts))
-        Script.join(self.scripts)
-
-    def setup(self, path: str) -> Setup:
-        """Return how a file shows, with its translations and its breaks."""
-        return self.files[path].shown._replace(script=self.scripts[path])
+            scripts[path] = with_roles_of(script, file.shown.script.with_lines(texts))
+        self.built = LinkedFiles(each.shown for each in self.files.values()).edited(scripts)
+        """The files as they show, with their translations and their breaks."""
 
     def line_of(self, unit: Unit) -> Applied:
         path = unit.line.path
@@ -198,7 +196,7 @@ class Build:
         progress: Progress = lambda each, doing: each,
         *,
         only_changed: bool = False,
-        starts: Collection[tuple[str, Key]] | None = None,
+        starts: Sequence[Line] | None = None,
     ) -> None:
         """In its own slot, the source's text stays as it was written. In another, all may move."""
         setups, only = [], {}
@@ -213,27 +211,27 @@ class Build:
             if not is_moved:
                 only[path] = extents
             if shown.area.typesetter.can_overflow and (is_moved or extents):
-                setups.append(self.setup(path))
+                setups.append(self.built.setup(path))
 
         def fail(error: FileError) -> None:
             raise error
 
-        fixed, _, self.overflows = fixed_scripts(
+        fixed, obstacles = fixed_scripts(
             setups, fail, lambda each: progress(each, "adding breaks"), only, starts, wrap_rest=True
         )
-        self.fixed_lines = sum(len(changed_lines(self.scripts[it], fixed[it])) for it in fixed)
-        self.scripts |= fixed
-        Script.join(self.scripts)
+        self.overflows = sum(bool(place.column) for place in obstacles)
+        self.fixed_lines = sum(len(changed_lines(self.built.edits[it], fixed[it])) for it in fixed)
+        self.built = self.built.edited(fixed)
 
     def contents(
         self, copies: Mapping[Path, Path], *, only_changed: bool = False
     ) -> dict[Path, bytes]:
         """Return each file's bytes, by where it goes."""
-        encoding = next(iter(self.scripts.values())).encoding
+        encoding = next(iter(self.built.edits.values())).encoding
         copied = () if only_changed else copies.items()
         contents = {path: as_unicode(read_bytes(it), str(it), encoding) for path, it in copied}
         for path, source, _ in self.files.values():
-            changes = changed_lines(source.script, self.scripts[source.script.path])
+            changes = changed_lines(source.script, self.built.edits[source.script.path])
             if changes or not only_changed:
                 contents[path] = file_with(source.script, changes, in_unicode=True)
         return contents

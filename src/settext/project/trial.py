@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 from weakref import WeakKeyDictionary
 
-from settext.check.checker import CheckRun
+from settext.check.checker import CheckRun, read_config
 from settext.check.comparing.entries import place_in, unit_findings
 from settext.check.findings import Finding
+from settext.check.linked import Line, LinkedFiles, connected, thorough_survey
 from settext.check.outcome import Outcome, id_at
-from settext.check.recheck import AffectedLines, Line
 from settext.check.rules.display import MISSING_GLYPH
 from settext.check.survey import Shown, Survey
 from settext.core.errors import SetTextError
@@ -35,7 +35,7 @@ from settext.runtime.reading import read_through
 from settext.runtime.typist import Bubble
 from settext.script.links import with_roles_of
 from settext.script.script import COMMON, Script
-from settext.script.texts import file_key, texts_of
+from settext.script.texts import file_key
 from settext.translation.applying import TextOrigin
 from settext.translation.live import TranslatedScript
 from settext.translation.pairing import PairedCatalog
@@ -48,6 +48,35 @@ CODES = OVERFLOWS | {"unknown-color"}
 _ADDED = re.compile(r"\|(?:line|next|color,[^|]*)\||\{line\{")
 _SHORTEN = "Shorten it, or make it smaller with |size|. The build's own breaks cannot mend it."
 _source_faults: WeakKeyDictionary[Script, set[tuple[str, Place]]] = WeakKeyDictionary()
+
+
+class AffectedLines(NamedTuple):
+    starts: list[Line]
+    """From these, play shows all the boxes of the `sharers`. In the order of the files."""
+    sharers: set[Line]
+    """The lines to build."""
+
+    @classmethod
+    def by(cls, files: LinkedFiles, *own: Line) -> Self:
+        """Take some lines, those whose words share a box with one or stand beside it, and so on."""
+        survey = thorough_survey(read_config(files.setups[own[0][0]].script.settings).worst_case)
+        walks = files.walk(files.reaching([*map(files.source, own)]), survey)
+        boxes = [(walk.start, _sources_in(each)) for walk in walks for each in walk.boxes]
+        lines = [own, *(files.lines(sources) for _, sources in boxes)]
+        _, *shared = next(connected(lines))
+        starts = {*own, *(boxes[at - 1][0] for at in shared)}
+        return cls(files.in_order(starts), {*own, *(it for at in shared for it in lines[at])})
+
+    @classmethod
+    def onwards(cls, files: LinkedFiles, line: Line) -> Self:
+        """Take all that can follow a line in play."""
+        lines = {*files.onwards(line)}
+        return cls(files.in_order(lines.union(cls.by(files, line).starts)), lines)
+
+
+def _sources_in(shown: Shown) -> set[Source]:
+    passages = [shown.passage, *(box.lines[0].passage for box in shown.beside if box.lines)]
+    return {run.span.source for passage in passages for run in passage.runs if run.text}
 
 
 class Trial(Build):
@@ -67,10 +96,9 @@ class Trial(Build):
         paths = {path for path, _ in (*lines.starts, *lines.sharers)}
         trial = cls((files[it] for it in files if it in paths), catalog, lines.sharers, unfinished)
         trial._starts = [line for line in lines.starts if line[0] in files]
-        trial.scripts = _inserted_tables(files, catalog) | trial.scripts
-        Script.join(trial.scripts)
+        trial.built = trial.built.edited(_inserted_tables(files, catalog) | trial.built.edits)
         if fix:
-            trial.add_breaks(starts=set(lines.starts))
+            trial.add_breaks(starts=lines.starts)
         return trial
 
     def entry_findings(self, units: Iterable[Unit]) -> Iterator[Finding]:
@@ -84,9 +112,7 @@ class Trial(Build):
     def findings(self) -> list[Finding]:
         """Check the boxes that play shows from the starts."""
         checks = CheckRun(CODES, keep_boxes=True)
-        for path, line_id in self._starts:
-            setup = self.setup(path)
-            checks.check(setup, texts_of(setup.script, setup.binder, line_id))
+        self.built.check(self._starts, checks)
         return [finding for finding, _ in self._in_catalog(checks)]
 
     def check_all(
@@ -97,12 +123,12 @@ class Trial(Build):
         self.contents(copies)  # What would stop the build stops the check.
         checks = CheckRun(CODES, keep_boxes=True)
         for path in progress(list(self.files), "checking"):
-            checks.check(self.setup(path))
+            checks.check(self.built.setup(path))
         units = (
             applied.origin_of(offset).unit
             for path, lines in self.applied.items()
             for line_id, applied in lines.items()
-            for offset, _ in _additions(applied.text, self.scripts[path].source(line_id).text)
+            for offset, _ in _additions(applied.text, self.built.edits[path].source(line_id).text)
         )
         if broken := len({unit.id for unit in units if unit}):
             boxes = f"{broken:,} box{'es' * (broken > 1)}"
@@ -134,7 +160,7 @@ class Trial(Build):
 
     def _origin(self, place: Place, further: int = 0) -> TextOrigin | None:
         """Say where the character at a place of a built file, or a `further` one, comes from."""
-        script = self.scripts[place.path] if place.path in self.files else None
+        script = self.built.edits[place.path] if place.path in self.files else None
         if not script or (line_id := id_at(script, place)) is None:
             return None
         built = script.source(line_id)
@@ -170,12 +196,12 @@ class Trial(Build):
 
     def shown(self, unit: Unit, state: State, like: Setup) -> Iterator[Shown]:
         """Yield all that play shows from the starts, in the area and with the names of `like`."""
-        survey = Survey(state, goes_back=False)
+        setups = (self.built.setup(path) for path in {path for path, _ in self._starts})
+        files = LinkedFiles(it._replace(area=like.area, catalog=like.catalog) for it in setups)
         # A line has its speaker and style from those that lead to it.
-        own = unit.line.path, unit.line.line_id
-        for path, line_id in sorted(self._starts, key=lambda line: line == own):
-            setup = self.setup(path)._replace(area=like.area, catalog=like.catalog)
-            yield from survey.walk_line(line_id, setup)
+        starts = sorted(self._starts, key=lambda line: line == (unit.line.path, unit.line.line_id))
+        for walk in files.walk(starts, Survey(state, goes_back=False)):
+            yield from walk.boxes
 
     def offsets_in(self, box: Box, unit: Unit) -> set[int]:
         """Return where in the built line each of a box's runs of a unit's own words starts."""
@@ -270,7 +296,7 @@ def _view(box: Box, role: Role, prompt: list[Shown], like: Setup) -> View:
 
 def _alone(unit: Unit, trial: Trial, state: State, like: Setup) -> list[View]:
     """Show words that no walk comes to: a caption, or those of no known area or after an end."""
-    applied, setup = trial.line_of(unit), trial.setup(unit.line.path)
+    applied, setup = trial.line_of(unit), trial.built.setup(unit.line.path)
     extent = applied.extents().get(unit.id)
     text = applied.text[slice(*extent)] if extent else unit.line.text[slice(*unit.extent)]
     text = text.translate(OUT_OF_PARAMETER) if unit.depth else _style_before(unit, like) + text

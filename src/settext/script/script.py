@@ -126,13 +126,6 @@ class Script:
         }
         return other
 
-    @staticmethod
-    def join(by_path: Mapping[str, "Script"]) -> None:
-        """Make these edited files read each other in place of their originals."""
-        for script in by_path.values():
-            opened = script._neighbours.items()
-            script._neighbours = {key: by_path.get(each.path, each) for key, each in opened}
-
     def __iter__(self) -> Iterator[Key]:
         return iter(self._lines if isinstance(self._lines, dict) else range(len(self._lines)))
 

@@ -133,7 +133,8 @@ class _Pass:
 
 class BreakerView:
     def __init__(self, shown: Shown, setup: Setup) -> None:
-        self._setup, self.area = setup, shown.pages[0].area
+        self._setup = setup.for_text(shown.text) if shown.text else setup
+        self.area = shown.pages[0].area
         self._passes: list[_Pass] = []
         self.handovers: list[tuple[int, Handover, bool]] = []
         """Each with its offset, and whether the breaker sees that command."""

@@ -6,10 +6,10 @@ that lead to each other and have a box that overflows.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from settext.bugfables.tables import name_of
 from settext.bugfables.typesetter import advances
@@ -17,26 +17,26 @@ from settext.check.checker import read_config
 from settext.check.fix.breaker_view import BreakerView
 from settext.check.fix.search import cheapest, gaps_in
 from settext.check.fix.uses import (
-    EditScope,
-    Extents,
     FileOffset,
     Insertions,
+    Letters,
+    NoWait,
     PlacedBox,
     Shifts,
     Uses,
-    letter_spots,
     with_insertions,
 )
+from settext.check.linked import Line, LinkedFiles, Walk, connected, thorough_survey
 from settext.check.rules.display import too_tall, too_wide
-from settext.check.survey import Shown, Survey
+from settext.check.survey import Shown
 from settext.check.walker import Overgrown
 from settext.core.errors import FileError
-from settext.core.source import Key, Place, Source
+from settext.core.source import Place, Source
 from settext.fonts.font import boundaries
 from settext.layout.box import Box
 from settext.markup.setup import Setup
 from settext.markup.values import Role
-from settext.script.links import link_graph, roles_of, with_roles_of
+from settext.script.links import roles_of, with_roles_of
 from settext.script.script import COMMON, Script
 from settext.script.texts import file_key
 
@@ -70,8 +70,6 @@ def _unbreakable(box: Box) -> Iterator[Obstacle]:
                 yield Obstacle.WORD
 
 
-Letters = frozenset[FileOffset]
-
 _UNEDITED = {Role.LABEL: Obstacle.OPTION, Role.QUEST: Obstacle.QUEST}
 
 
@@ -82,27 +80,38 @@ class Plan(NamedTuple):
     """Those of its spots that other boxes show too."""
 
 
-class FixPlanner:
-    """Plans for the boxes of one round, each only when its plan could be used."""
+class _Round:
+    """The boxes of a group as they are, and plans for them, each made only when it can be used."""
 
     def __init__(
         self,
-        before: "BoxesBefore",
-        uses: Uses,
+        boxes: Sequence[PlacedBox],
+        broken: Sequence[PlacedBox],
         setup: Setup,
+        roles_of: Callable[[Source], set[Role]],
         may_edit: Callable[[FileOffset], bool],
     ) -> None:
-        self._before, self._uses, self._setup, self._may_edit = before, uses, setup, may_edit
+        """The `broken` boxes are those to be mended."""
+        self._setup, self._may_edit = setup, may_edit
+        self._places: dict[Letters, list[PlacedBox]] = defaultdict(list)
+        for box in boxes:
+            self._places[box.letters].append(box)
+        wanted = {box.letters for box in broken}
+        self._broken = [letters for letters in self._places if letters in wanted]
+        self._overgrown = frozenset().union(*(it.letters for it in boxes if _is_overgrown(it)))
+        too_full = self._overgrown.union(*(box.letters for box in boxes if box.excess))
+        self._uses = Uses(boxes, roles_of, too_full)
         self._plans: dict[Letters, Plan | None] = {}
         self._barred: set[FileOffset] = set()
         self._planned: set[Letters] = set()
+        self.edits_shared_text = True
 
     def batch(self) -> list[Plan]:
         """Return plans that cannot touch each other's boxes."""
         batch = []
         in_boxes: set[FileOffset] = set()
         edited: set[FileOffset] = set()
-        for box in self._before.overflowing:
+        for box in self._broken:
             if box.isdisjoint(edited) and (plan := self._plan(box)):
                 lines = {spot[:2] for spot in plan.insertions}
                 own = {spot for spot in box if spot[:2] in lines} | plan.insertions.keys()
@@ -119,47 +128,12 @@ class FixPlanner:
             if not plan.shared:
                 self._plans[plan.box] = None
 
-    def bar_shared_text(self) -> None:
-        self._barred |= self._uses.shared
-
-    def obstacles(self) -> dict[Place, str]:
-        """Return why no plan mended each fault, by the place at which `check` reports it.
-
-        Each line of its box has the reason too, since `check` may come into a chain elsewhere.
-        """
-        found: dict[Place, str] = {}
-        for box in self._before.overflowing:
-            lines = {Place(path, line + 1) for path, line, _ in box}
-            for use in self._before.places[box]:
-                problems = [*too_wide(use.shown), *too_tall(use.shown)]
-                places = lines.union(each.place._replace(line_id=None) for each in problems)
-                if problems and (new := [place for place in places if place not in found]):
-                    found |= dict.fromkeys(new, self._obstacle(use))
-        return found
-
-    def _obstacle(self, box: PlacedBox) -> str:
-        role, uses = box.shown.role, self._uses
-        if role in _UNEDITED:
-            return _UNEDITED[role]
-        for page in box.shown.pages:
-            for found in _unbreakable(page):
-                return found
-        if any(map(uses.is_counted, box.letters)):
-            return Obstacle.COUNTED
-        if box.letters in self._planned:
-            return Obstacle.OTHER_USES
-        if role is not Role.BOX:
-            return f"no choice of |line| fits, and the {name_of(role)} takes no |next|"
-        for cause, spots in uses.without_wait.items():
-            if not box.letters.isdisjoint(spots):
-                return cause
-        if not all(map(self._may_edit, box.letters)):
-            return Obstacle.OTHER_FILE
-        return Obstacle.NO_PLACE if box.letters.isdisjoint(uses.shared) else Obstacle.OTHER_USES
+    def _is_barred(self, shared: FileOffset | None) -> bool:
+        return shared is not None and (shared in self._barred or not self.edits_shared_text)
 
     def _plan(self, box: Letters) -> Plan | None:
         plan = self._plans.get(box)
-        if box not in self._plans or (plan and plan.shared & self._barred):
+        if box not in self._plans or (plan and any(map(self._is_barred, plan.shared))):
             plan = self._plans[box] = self._search(box)
             if plan:
                 self._planned.add(box)
@@ -167,59 +141,29 @@ class FixPlanner:
 
     def _search(self, box: Letters) -> Plan | None:
         distinct: dict[object, Shown] = {}
-        for shown, _, _ in self._before.places[box]:
+        for shown in (each.shown for each in self._places[box]):
             if shown.role in _UNEDITED:
                 return None
             look = tuple((run.text, run.style.size_x) for run in shown.passage.runs)
             distinct.setdefault((shown.role, look, shown.reading and shown.reading[1:]), shown)
-        views = [
-            BreakerView(shown, self._setup.for_text(shown.text) if shown.text else self._setup)
-            for shown in distinct.values()
-        ]
+        views = [BreakerView(shown, self._setup) for shown in distinct.values()]
         gaps = gaps_in(views, self._uses, self._may_edit)
-        found = cheapest(views, [gap for gap in gaps if gap.shared_spot not in self._barred])
+        found = cheapest(views, [gap for gap in gaps if not self._is_barred(gap.shared_spot)])
         if not found:
             return None
         shared = frozenset(gap.shared_spot for gap in found.values() if gap.shared_spot)
         return Plan(box, {edit.spot: edit.markup for edit in found}, shared)
 
-
-def excess(shown: Shown) -> float:
-    """Return how far a box overflows in all."""
-    return sum(
-        page.excess_width(line) + page.excess_height(line)
-        for page in shown.pages
-        for line in page.lines
-    )
-
-
-class BoxesBefore:
-    """The boxes as they are without the plans."""
-
-    def __init__(self, uses: Iterable[PlacedBox], is_ours: Callable[[Letters], bool]) -> None:
-        """`is_ours` says which boxes are to be mended."""
-        self.places: dict[Letters, list[PlacedBox]] = defaultdict(list)
-        for use in uses:
-            self.places[use.letters].append(use)
-        self._excess: dict[Letters, dict[Role, float]] = defaultdict(dict)
-        self._holding: dict[FileOffset, list[Letters]] = defaultdict(list)
-        self._overgrown: set[FileOffset] = set()
-        for box, places in self.places.items():
-            by_role = self._excess[box]
-            for shown, _, _ in places:
-                by_role[shown.role] = max(by_role.get(shown.role, 0), excess(shown))
-                if any(type(mark) is Overgrown for _, mark in shown.passage.marks[-1:]):
-                    self._overgrown |= box
-            for spot in box:
-                self._holding[spot].append(box)
-        self.overflowing = [
-            box for box, by_role in self._excess.items() if any(by_role.values()) and is_ours(box)
-        ]
-
-    def worthwhile(self, plans: list[Plan], after: Iterable[Shown]) -> list[Plan]:
+    def worthwhile(self, plans: list[Plan], after: Iterable[PlacedBox]) -> list[Plan]:
         """Return all the plans if they mend their boxes and harm no other, and else fewer."""
-        overflows = list(self._judge(after, merged(plans)))
-        left = {whole for box, _ in overflows for whole in self._wholes(box)}
+        shifts, left, harmed = Shifts(_merged(plans)), set[Letters](), set[Letters]()
+        for now in (each for each in after if each.excess):
+            box = frozenset(map(shifts.before, now.letters))
+            left.update(wholes := self._wholes(box))
+            # A cut lets the walk carry a box further than it could before.
+            is_further = not wholes and not box.isdisjoint(self._overgrown)
+            if now.excess > self._least_excess(wholes, now.shown.role) and not is_further:
+                harmed.add(box)
         failed = {plan.box for plan in plans if plan.box in left}
         at_spot: dict[FileOffset, set[Letters]] = defaultdict(set)
         in_line: dict[tuple[str, int], set[Letters]] = defaultdict(set)
@@ -228,44 +172,73 @@ class BoxesBefore:
                 at_spot[spot].add(plan.box)
                 in_line[spot[:2]].add(plan.box)
         # Each harmed box names its own culprits, so that one walk finds them all.
-        blamed: set[Letters] = set()
-        for box in {box for box, is_worse in overflows if is_worse}:
+        dropped = set(failed)
+        for box in harmed:
             suspects = {each for spot in box for each in at_spot.get(spot, ())} or {
                 each for line in {spot[:2] for spot in box} for each in in_line.get(line, ())
             }
             if not suspects and not failed:
                 return []
             if suspects.isdisjoint(failed):  # Otherwise the harm may go with the plan that failed.
-                blamed |= suspects
-        dropped = failed | blamed
+                dropped |= suspects
         return [plan for plan in plans if plan.box not in dropped]
 
-    def _judge(self, after: Iterable[Shown], made: Insertions) -> Iterator[tuple[Letters, bool]]:
-        """Yield each box that overflows after some insertions, and whether they made it worse."""
-        shifts = Shifts(made)
-        for shown in after:
-            if now := excess(shown):
-                box = frozenset(map(shifts.before, letter_spots(shown.passage.runs).values()))
-                wholes = [self._excess[whole].get(shown.role) for whole in self._wholes(box)]
-                known = [each for each in wholes if each is not None]
-                # A cut lets the walk carry a box further than it could before.
-                is_further = not wholes and not box.isdisjoint(self._overgrown)
-                yield box, now > min(known, default=0) and not is_further
-
-    def _wholes(self, box: Letters) -> list[Letters]:
+    def _wholes(self, box: Letters) -> set[Letters]:
         """Return the box if it was there before, and else those that it may have been cut from."""
-        if box in self._excess:
-            return [box]
-        holders = min((self._holding.get(spot, []) for spot in box), key=len, default=[])
-        return [whole for whole in holders if box <= whole]
+        if box in self._places:
+            return {box}
+        holders = min(map(self._uses.boxes_at, box), key=len, default=[])
+        return {whole.letters for whole in holders if box <= whole.letters}
+
+    def _least_excess(self, boxes: Iterable[Letters], role: Role) -> float:
+        """Take each box where it overflows most in that role."""
+        places = ([it.excess for it in self._places[box] if it.shown.role is role] for box in boxes)
+        return min(map(max, filter(None, places)), default=0)
+
+    def obstacles(self) -> dict[Place, str]:
+        """Return why no plan mended each fault, by the place at which `check` reports it.
+
+        Each line of its box has the reason too, since `check` may come into a chain elsewhere.
+        """
+        found: dict[Place, str] = {}
+        for box in self._broken:
+            lines = {Place(path, line + 1) for path, line, _ in box}
+            for shown in (each.shown for each in self._places[box]):
+                problems = [*too_wide(shown), *too_tall(shown)]
+                places = lines.union(each.place._replace(line_id=None) for each in problems)
+                if problems and (new := [place for place in places if place not in found]):
+                    found |= dict.fromkeys(new, self._obstacle(shown, box))
+        return found
+
+    def _obstacle(self, shown: Shown, box: Letters) -> str:
+        if shown.role in _UNEDITED:
+            return _UNEDITED[shown.role]
+        for page in shown.pages:
+            for found in _unbreakable(page):
+                return found
+        if any(map(self._uses.is_counted, box)):
+            return Obstacle.COUNTED
+        if box in self._planned:
+            return Obstacle.OTHER_USES
+        if shown.role is not Role.BOX:
+            return f"no choice of |line| fits, and the {name_of(shown.role)} takes no |next|"
+        allowed = list(map(self._uses.allowed, box))
+        for cause in NoWait:
+            if any(cause in each.no_wait for each in allowed):
+                return cause
+        if not all(map(self._may_edit, box)):
+            return Obstacle.OTHER_FILE
+        return Obstacle.OTHER_USES if any(it.is_shared for it in allowed) else Obstacle.NO_PLACE
 
 
-def merged(plans: Iterable[Plan]) -> Insertions:
+def _is_overgrown(box: PlacedBox) -> bool:
+    return any(type(mark) is Overgrown for _, mark in box.shown.passage.marks[-1:])
+
+
+def _merged(plans: Iterable[Plan]) -> Insertions:
     return {spot: text for plan in plans for spot, text in plan.insertions.items()}
 
 
-_LESSER_ARRIVALS = 32
-"""Many, so that a box which overflows anyway hides none that an edit would harm."""
 _TRIES = 4
 """At plans for a group in one round, since each takes walks. The last edits no shared text."""
 _MANY_BOXES = 500
@@ -275,83 +248,76 @@ _WALKS = 4
 _TALLER = 8
 """How many times its box's height a wrapped text may have. A bound keeps the search linear."""
 
-
-_Scripts = dict[str, Script]
-_Start = tuple[str, Key]
-"""The path and id of a line at which play may begin."""
+Extents = Mapping[int, Sequence[tuple[int, int]]]
+"""By line, from one offset to another."""
 
 
 class _Group(NamedTuple):
     """Starts whose walks meet, and the boxes that they show. No edit for them bears on others."""
 
-    starts: list[_Start]
-    boxes: list[Shown]
+    starts: list[Line]
+    boxes: list[PlacedBox]
 
 
 class Fixed(NamedTuple):
-    scripts: _Scripts
+    scripts: dict[str, Script]
     """The line files that change, by path."""
     obstacles: dict[Place, str]
     """Why each overflow is left, by its place without the line id, and by its line alone."""
-    left: int
-    """How many those overflows are."""
 
 
 def fixed_scripts(
     setups: Sequence[Setup],
     on_failure: Callable[[FileError], object],
-    progress: Callable[[Sequence[Setup]], Iterable[Setup]] = iter,
-    only: Mapping[str, Extents] | None = None,
-    starts: Collection[_Start] | None = None,
+    progress: Callable[[Sequence[Any]], Iterable[Any]] = iter,
+    only: Mapping[str, Extents] = {},
+    starts: Sequence[Line] | None = None,
     *,
     wrap_rest: bool = False,
 ) -> Fixed:
     """Fix each line file with the others as they will be. `only` says, by path, which text.
 
-    `starts` are the paths and ids of the lines that show that text, if they are known.
+    `starts` are the lines that show that text, if they are known.
     With `wrap_rest`, a text that cannot fit and runs far past the side is left too tall instead.
     """
-    scopes = {path: EditScope(path, extents) for path, extents in (only or {}).items()}
-    left: dict[str, set[Place]] = {}
-    fixed: _Scripts = {}
-    obstacles: dict[Place, str] = {}
+    by_folder = defaultdict(list)
+    for setup in setups:
+        by_folder[setup.script.folder].append(setup)
+    linked = {folder: LinkedFiles.around(each) for folder, each in by_folder.items()}
     # Maps come first, so that a box is mended in its own text before the common lines are tried.
-    line_files = (setup for setup in setups if not setup.script.is_toml)
-    waiting = sorted(line_files, key=lambda setup: setup.script.is_table)
+    scripts = sorted(
+        (it.script for it in setups if not it.script.is_toml), key=lambda it: it.is_table
+    )
+    waiting = [_FileFixer(linked[it.folder], it.path, only.get(it.path), starts) for it in scripts]
+    fixed: dict[str, Script] = {}
     while True:
-        unsettled, changed = [], False
-        for setup in progress(waiting):
-            path = setup.script.path
-            file = _FileFixer(setup, fixed, scopes.get(path))
+        left, before = {}, dict(fixed)
+        for file in progress(waiting):
             try:
-                changed |= file.fix(starts)
+                if obstacles := file.fix(fixed):
+                    left[file] = obstacles
             except FileError as error:
                 on_failure(error)
-                continue
-            obstacles |= file.obstacles
-            scopes[path] = file.scope
-            left[path] = {place for place in file.obstacles if place.column}
-            unsettled += [setup] * bool(file.obstacles)
+        waiting = list(left)
         # What is left in one file can become fixable through a change in another.
-        if not changed or len(setups) == 1:
+        if fixed == before or len(setups) == 1:
             break
-        waiting = unsettled
-    for setup in unsettled if wrap_rest else ():
-        _FileFixer(setup, fixed, scopes[setup.script.path], only_wraps=True).fix(starts)
-    return Fixed(fixed, obstacles, len(set().union(*left.values())))
+    for file in waiting if wrap_rest else ():
+        file.only_wraps = True
+        file.fix(fixed)
+    return Fixed(fixed, {place: why for each in left.values() for place, why in each.items()})
 
 
 def fixed_line(
-    setup: Setup, line_id: int, starts: Collection[_Start] | None = None
+    setup: Setup, line_id: int, others: Iterable[Script] = ()
 ) -> tuple[str, dict[Place, str]]:
-    """Add breaks to one line of the setup's script only. Return it, and the obstacles.
-
-    `starts` are the paths and ids from which play can reach it. Without them, all are tried.
-    """
-    whole_line = {line_id: [(0, len(setup.script.source(line_id).text))]}
-    file = _FileFixer(setup, {}, EditScope(setup.script.path, whole_line))
-    file.fix(starts)
-    return file.lines[line_id], file.obstacles
+    """Add breaks to one line only, which `others` may lead to. Return it, and the obstacles."""
+    script, line = setup.script, setup.script.source(line_id)
+    callers = (setup._replace(script=each) for each in others if script.folder)
+    files, fixed = LinkedFiles([*callers, setup]), {script.path: script}
+    whole_line = {line_id: [(0, len(line.text))]}
+    obstacles = _FileFixer(files, script.path, whole_line, files.reaching([line])).fix(fixed)
+    return fixed[script.path].source(line_id).text, obstacles
 
 
 def _runs_off(shown: Shown) -> bool:
@@ -368,140 +334,116 @@ def _heightened(shown: Shown) -> Shown:
 
 class _FileFixer:
     def __init__(
-        self, setup: Setup, fixed: _Scripts, scope: EditScope | None, only_wraps: bool = False
+        self, files: LinkedFiles, path: str, extents: Extents | None, starts: Sequence[Line] | None
     ) -> None:
-        """`fixed` has the files that have changed so far. This one joins them if it does."""
-        self._path = setup.script.path
-        setup = setup._replace(script=fixed.get(self._path, setup.script))
-        self._setup, self._fixed, self._only_wraps = setup, fixed, only_wraps
-        self.scope = scope or EditScope(self._path)
-        self._worst_case = read_config(setup.script.settings).worst_case
-        self.lines = [setup.script.source(line_id).text for line_id in setup.script]
-        self._scripts = {self._path: setup.script}
-        self._unreadable: Place | None = None
-        self.obstacles: dict[Place, str] = {}
-        setup.script.table(COMMON)  # Opened now, so that its fixed form can take its place.
+        """It edits only within `extents`, and walks only from `starts`, if it has them."""
+        self._files, self._path, self._extents = files, path, extents
+        self._setup = files.setups[path]
+        script = self._setup.script
+        self._worst_case = read_config(script.settings).worst_case
+        self._lines: list[str] = []
+        self._shifts: list[Shifts] = []
+        """Of what has been inserted since the extents were taken."""
+        self._needs_all_files = starts is None and file_key(path) == COMMON.lower()
+        starts = files.reaching([*map(script.source, script)]) if starts is None else starts
+        self._starts = sorted(starts, key=lambda line: line[0] != path)
+        """Those that may show an overflow still."""
+        self.only_wraps = False
 
-    def fix(self, wanted: Collection[_Start] | None = None) -> bool:
-        """Return whether anything changed."""
-        starts = [(self._path, line_id) for line_id in self._setup.script]
-        starts += self._callers(None if wanted is None else {path for path, _ in wanted})
-        groups = self._groups([each for each in starts if wanted is None or each in wanted])
-        before = self.lines
-        while groups := [group for group in groups if any(map(self._is_broken, group.boxes))]:
-            if self._unreadable and file_key(self._path) == COMMON.lower():
-                cause = f"{self._unreadable.path} may use its lines and cannot be read, so it stays"
-                raise FileError(cause, Place(self._path))
-            rounds = [self._round(group) for group in groups]
-            if made := {spot: text for each in rounds if each for spot, text in each[0].items()}:
-                self.lines = with_insertions(self.lines, made)
-                self.scope = self.scope.after(made)
-            groups = [each[1] for each in rounds if each]
-        if self.lines is not before:
-            script = self._setup.script
-            self._fixed[self._path] = with_roles_of(script, script.with_lines(self.lines))
-        return self.lines is not before
+    def fix(self, fixed: dict[str, Script]) -> dict[Place, str]:
+        """Return the obstacles. This file joins those that have changed so far, if it does."""
+        self._files = self._files.edited(fixed)
+        script = fixed.get(self._path, self._setup.script)
+        self._lines = before = [script.source(line_id).text for line_id in script]
+        groups, obstacles, left = self._groups(), dict[Place, str](), set[Line]()
+        while groups := [group for group in groups if self._broken(group)]:
+            if self._needs_all_files:
+                _require_neighbours(script)
+            made, mended = dict[FileOffset, str](), []
+            for group in groups:
+                broken = self._broken(group)
+                round = _Round(group.boxes, broken, self._setup, self._roles_of, self._holds)
+                if found := self._mended(round, group):
+                    made |= found[0]
+                    mended.append(found[1])
+                else:
+                    obstacles |= round.obstacles()
+                    left.update(group.starts)
+            if groups := mended:
+                self._lines = with_insertions(self._lines, made)
+                self._shifts.append(Shifts(made))
+        if self._lines is not before:
+            fixed[self._path] = self._with_lines(self._lines)
+        self._starts = [each for each in self._starts if each in left]
+        return obstacles
 
-    def _is_broken(self, shown: Shown) -> bool:
-        is_whole = self.scope.extents is None
-        return bool(excess(shown)) and (is_whole or self._is_ours(PlacedBox.of(shown).letters))
+    def _holds(self, spot: FileOffset) -> bool:
+        if spot.path != self._path or self._extents is None:
+            return spot.path == self._path
+        for each in reversed(self._shifts):
+            spot = each.before(spot)
+        return any(start <= spot.offset < end for start, end in self._extents.get(spot.line, ()))
 
-    def _is_ours(self, letters: Letters) -> bool:
-        return self.scope.extents is None or any(map(self.scope.holds, letters))
+    def _broken(self, group: _Group) -> list[PlacedBox]:
+        """Return the boxes that overflow and are ours to mend."""
+        return [
+            box
+            for box in group.boxes
+            if box.excess
+            and (self._extents is None or any(map(self._holds, box.letters)))
+            and (not self.only_wraps or _runs_off(box.shown))
+        ]
 
-    def _round(self, group: _Group) -> tuple[Insertions, _Group] | None:
+    def _mended(self, round: _Round, group: _Group) -> tuple[Insertions, _Group] | None:
         """Return insertions that mend some of a group's boxes, and the group after them."""
-        boxes = [PlacedBox.of(shown) for shown in group.boxes]
-        wanted = {use.letters for use in boxes if not self._only_wraps or _runs_off(use.shown)}
-        before = BoxesBefore(boxes, lambda letters: letters in wanted and self._is_ours(letters))
-        uses = Uses(boxes, self._roles_of, frozenset().union(*before.overflowing))
-        planner = FixPlanner(before, uses, self._setup, self.scope.holds)
-        for tries_left in reversed(range(_TRIES if len(boxes) < _MANY_BOXES else 2)):
-            if not tries_left or self._only_wraps:
-                planner.bar_shared_text()
-            batch = planner.batch()
-            if not batch:
+        tries, walks = (_TRIES, _WALKS) if len(group.boxes) < _MANY_BOXES else (2, 2)
+        for tries_left in reversed(range(tries)):
+            round.edits_shared_text = bool(tries_left) and not self.only_wraps
+            if not (plans := (batch := round.batch())):
                 break
-            if mended := self._verified(batch, group, before):
-                return mended
-            planner.reject(batch)
-        self.obstacles |= planner.obstacles()
-        return None
-
-    def _verified(
-        self, plans: list[Plan], group: _Group, before: BoxesBefore
-    ) -> tuple[Insertions, _Group] | None:
-        """Drop plans until those that are left, made together, mend their boxes and harm none."""
-        for _ in range(_WALKS if len(group.boxes) < _MANY_BOXES else 2):
-            insertions = merged(plans)
-            walks = self._walk(group.starts, with_insertions(self.lines, insertions))
-            after = [shown for _, boxes, _ in walks for shown in boxes]
-            good = before.worthwhile(plans, after)
-            if len(good) == len(plans):
-                return insertions, _Group(group.starts, after)
-            if not (plans := good):
-                break
+            # Plans are dropped until those that are left, made together, mend and do no harm.
+            for _ in range(walks):
+                insertions = _merged(plans)
+                edited = self._with_lines(with_insertions(self._lines, insertions))
+                after = self._group(self._walk(group.starts, {self._path: edited}))
+                if (good := round.worthwhile(plans, after.boxes)) == plans:
+                    return insertions, after
+                if not (plans := good):
+                    break
+            round.reject(batch)
         return None
 
     def _roles_of(self, line: Source) -> set[Role]:
-        return roles_of(line, self._scripts.get(line.path, self._setup.script), self._setup.binder)
+        setup = self._files.setups.get(line.path, self._setup)
+        return roles_of(line, setup.script, setup.binder)
 
-    def _groups(self, starts: list[_Start]) -> list[_Group]:
-        walks = list(self._walk(starts, self.lines))
-        leaders = list(range(len(walks)))
+    def _with_lines(self, lines: list[str]) -> Script:
+        return with_roles_of(self._setup.script, self._setup.script.with_lines(lines))
 
-        def leader(index: int) -> int:
-            while leaders[index] != index:
-                leaders[index] = leaders[leaders[index]]
-                index = leaders[index]
-            return index
+    def _walk(self, starts: list[Line], edits: Mapping[str, Script]) -> list[Walk]:
+        return list(self._files.edited(edits).walk(starts, thorough_survey(self._worst_case)))
 
-        first_in: dict[tuple[str, int], int] = {}
-        for index, (_, _, lines) in enumerate(walks):
-            for line in lines:
-                leaders[leader(index)] = leader(first_in.setdefault(line, index))
-        groups: dict[int, _Group] = defaultdict(lambda: _Group([], []))
-        for index, (start, boxes, _) in enumerate(walks):
-            groups[leader(index)].starts.append(start)
-            groups[leader(index)].boxes.extend(boxes)
-        return list(groups.values())
+    def _group(self, walks: Sequence[Walk]) -> _Group:
+        shown = (each for walk in walks for each in walk.boxes)
+        boxes = map(PlacedBox, map(_heightened, shown) if self.only_wraps else shown)
+        return _Group([walk.start for walk in walks], list(boxes))
 
-    def _walk(
-        self, starts: list[_Start], lines: list[str]
-    ) -> Iterator[tuple[_Start, list[Shown], set[tuple[str, int]]]]:
-        """Yield the boxes that each start shows, and the lines that it reaches."""
-        edited = self._setup.script.with_lines(lines).beside(self._fixed)
-        scripts = {self._path: with_roles_of(self._setup.script, edited)}
-        survey = Survey(self._worst_case, _LESSER_ARRIVALS, goes_back=False)
-        for path, line_id in starts:
-            if path not in scripts:
-                caller = self._scripts[path]
-                beside = caller.beside({**self._fixed, self._path: edited})
-                scripts[path] = with_roles_of(caller, beside)
-            setup = self._setup._replace(script=scripts[path])
-            reached = survey.walks.reached = {(path, setup.script.source(line_id).line)}
-            boxes = list(survey.walk_line(line_id, setup))
-            boxes = list(map(_heightened, boxes)) if self._only_wraps else boxes
-            for shown in boxes:
-                reached.update(run.span.source[1:3] for run in shown.passage.runs if run.text)
-            yield (path, line_id), boxes, reached
+    def _groups(self) -> list[_Group]:
+        walks = self._walk(self._starts, {})
+        for walk in walks:
+            sources = {run.span.source for it in walk.boxes for run in it.passage.runs if run.text}
+            walk.named.update(each[1:3] for each in sources)
+        indexes = connected([walk.named for walk in walks])
+        return [self._group([walks[index] for index in each]) for each in indexes]
 
-    def _callers(self, paths: Collection[str] | None) -> Iterator[_Start]:
-        """Yield the lines of the folder's other files that lead to this one."""
-        script = self._setup.script
-        folder = script.folder
-        names = [(script.table, folder.tables), (script.map, folder.maps)] if folder else []
-        for open_file, files in names:
-            for name in (it for it in files if paths is None or str(files[it]) in paths):
-                try:
-                    other = open_file(name)
-                except FileError as error:
-                    self._unreadable = error.place
-                    continue
-                if other and other.path != script.path:
-                    other = self._scripts[other.path] = self._fixed.get(other.path, other)
-                    graph = link_graph(other, self._setup.binder)
-                    ours = (it.target for it in graph.links if it.target.path == script.path)
-                    for line in graph.reaching(ours):
-                        if line.path == other.path:
-                            yield other.path, other.id_of(line)
+
+def _require_neighbours(script: Script) -> None:
+    folder = script.folder
+    names = [(script.map, folder.maps), (script.table, folder.tables)] if folder else []
+    for open_file, files in names:
+        for name, path in reversed(files.items()):
+            try:
+                open_file(name)
+            except FileError:
+                cause = f"{path} may use its lines and cannot be read, so it stays"
+                raise FileError(cause, Place(script.path)) from None

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from settext.bugfables.typesetter import Pen, advances
 from settext.check.fix.breaker_view import BreakerView
-from settext.check.fix.uses import FileOffset, Uses, spot_of
+from settext.check.fix.uses import Allowed, FileOffset, Uses, spot_of
 from settext.core.source import Span, new_tuple
 from settext.fonts.font import boundaries
 from settext.layout import breaking
@@ -86,7 +86,8 @@ def gaps_in(
     for spot, (offset, span, is_seen) in sites[0].items():
         if not may_edit(spot) or not all(spot in each for each in sites):
             continue
-        line, cut = _edits(spot, span, uses)
+        allowed = uses.allowed(spot)
+        line, cut = _edits(spot, span, allowed)
         number = bisect_left(ends, offset)
         gap = Gap(
             tuple(each[spot].offset for each in sites),
@@ -98,7 +99,7 @@ def gaps_in(
             priced.line_ends[number],
             cut_prices[number],
             is_seen,
-            spot if spot in uses.shared else None,
+            spot if allowed.is_shared else None,
         )
         if line or cut:
             gaps.append(gap)
@@ -148,14 +149,14 @@ def _bars(text: str) -> list[int]:
     return [bar.start() for bar in re.finditer(r"\|", text)]
 
 
-def _edits(spot: FileOffset, span: Span, uses: Uses) -> tuple[Edit | None, Edit | None]:
+def _edits(spot: FileOffset, span: Span, allowed: Allowed) -> tuple[Edit | None, Edit | None]:
     """Return how to write a `line` and a `next` at a spot, where they are allowed."""
     text, start = span.source.text, span.start
     is_nested = bisect_left(_bars(text), start) % 2
-    line = Edit(spot, "{line{" if is_nested else "|line|") if uses.allows_line(spot) else None
-    color = None if is_nested else uses.color_after_next(spot)
-    if color is None:
+    line = Edit(spot, "{line{" if is_nested else "|line|") if allowed.line else None
+    if is_nested or not allowed.next:
         return line, None
+    color = allowed.color
     # `next` resets the colour, so it goes before a command that sets one, or else restates it.
     if color and (setter := _LAST_COLOR.search(text, max(start - _LONGEST_COLOR, 0), start)):
         return line, Edit(spot._replace(offset=spot.offset - len(setter[0])), "|next|")

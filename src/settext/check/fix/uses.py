@@ -7,8 +7,9 @@ all of them, so it must be harmless in all. It stands before a letter, a `call` 
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -28,6 +29,8 @@ class FileOffset(NamedTuple):
 
 
 Insertions = dict[FileOffset, str]
+Letters = frozenset[FileOffset]
+"""A box is known by where its letters stand."""
 
 
 def spot_of(span: Span) -> FileOffset:
@@ -79,28 +82,6 @@ class Shifts:
         return FileOffset(spot.path, spot.line, spot.offset - added)
 
 
-Extents = Mapping[int, Sequence[tuple[int, int]]]
-"""By line, from one offset to another."""
-
-
-class EditScope(NamedTuple):
-    path: str
-    extents: Extents | None = None
-    """None is the whole file."""
-    shifts: tuple[Shifts, ...] = ()
-    """Of what has been inserted since, the latest first."""
-
-    def holds(self, spot: FileOffset) -> bool:
-        if spot.path != self.path or self.extents is None:
-            return spot.path == self.path
-        for each in self.shifts:
-            spot = each.before(spot)
-        return any(start <= spot.offset < end for start, end in self.extents.get(spot.line, ()))
-
-    def after(self, insertions: Insertions) -> "EditScope":
-        return self._replace(shifts=(Shifts(insertions), *self.shifts))
-
-
 # Where words are written without spaces, each letter may be one.
 _WORD = re.compile("[^\\s\u0e00-\u0eff\u3000-\u9fff]+|\\S")
 
@@ -114,113 +95,122 @@ class NoWait(StrEnum):
     COLOR = "it needs |next|, which would change the colour for another use of the same text"
 
 
-class PlacedBox(NamedTuple):
-    """A box, with where its letters stand."""
+class PlacedBox:
+    """A box, with where its letters stand. Most boxes fit, and are never asked for more."""
 
-    shown: Shown
-    spots: dict[int, FileOffset]
-    letters: frozenset[FileOffset]
-    """A box is known by these."""
+    def __init__(self, shown: Shown) -> None:
+        self.shown = shown
+        self.excess = sum(
+            page.excess_width(line) + page.excess_height(line)
+            for page in shown.pages
+            for line in page.lines
+        )
+        """How far it overflows in all."""
 
-    @classmethod
-    def of(cls, shown: Shown) -> "PlacedBox":
-        spots = letter_spots(shown.passage.runs)
-        return cls(shown, spots, frozenset(spots.values()))
+    @cached_property
+    def spots(self) -> dict[int, FileOffset]:
+        return letter_spots(self.shown.passage.runs)
+
+    @cached_property
+    def letters(self) -> Letters:
+        return frozenset(self.spots.values())
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        return list(self.spots)
+
+    @cached_property
+    def line_starts(self) -> set[int]:
+        return {found.end() for found in re.finditer(r"^\s*|\n\s*", self.shown.passage.content)}
+
+    @cached_property
+    def cuts(self) -> range:
+        """The offsets at which a `next` leaves two words on either side."""
+        content, unread = self.shown.passage.content, self.shown.unread
+        words = [word.start() for word in _WORD.finditer(content)]
+        first = words[1] if len(words) > 1 else len(content)
+        last = len(content) if unread and unread.goes_on_in else words[-2:][0]
+        return range(first + 1, last + 1)
+
+
+class Allowed(NamedTuple):
+    """What may be inserted at a spot."""
+
+    line: bool
+    next: bool
+    color: int | str
+    """The one to set after a `next`."""
+    no_wait: set[NoWait]
+    is_shared: bool
+    """Whether the spot shows in more than one box."""
 
 
 class Uses:
     def __init__(
-        self,
-        uses: Sequence[PlacedBox],
-        roles_of: Callable[[Source], set[Role]],
-        wanted: Set[FileOffset],
+        self, boxes: Sequence[PlacedBox], roles_of: Callable[[Source], set[Role]], wanted: Letters
     ) -> None:
-        """Of the letters, only those that are `wanted` can be asked about."""
-        self._wanted = wanted
+        """Of the letters, only those of boxes that have a `wanted` one can be asked about."""
         self._roles_of = roles_of
-        self._without_line: set[FileOffset] = set()
         self._counted_lines: set[tuple[str, int]] = set()
-        self._colors: dict[FileOffset, int | str] = {}
-        self._owners: dict[FileOffset, object] = {}
-        self.shared: set[FileOffset] = set()
-        """The spots that show in more than one box."""
-        endings = [use.shown.unread for use in uses if use.shown.unread]
-        timed = set(letter_spots(_on_a_timer(endings)).values())
-        self.without_wait: dict[NoWait, set[FileOffset]] = {cause: set() for cause in NoWait}
-        self.without_wait[NoWait.TIMER] |= timed
-        self._near_an_end: set[FileOffset] = set()
-        for use in uses:
-            self._note(use, timed)
+        self._shown_at: dict[FileOffset, list[tuple[PlacedBox, int, Handover | None]]]
+        self._shown_at = defaultdict(list)
+        self._allowed: dict[FileOffset, Allowed] = {}
+        endings = [box.shown.unread for box in boxes if box.shown.unread]
+        self._timed = set(letter_spots(_on_a_timer(endings)).values())
+        for box in (each for each in boxes if each.letters):
+            previous = None
+            for at, spot in () if box.letters.isdisjoint(wanted) else box.spots.items():
+                if spot != previous:  # Else it is a further letter of an inserted value.
+                    self._shown_at[previous := spot].append((box, at, None))
+            for at, mark in box.shown.passage.marks:
+                if type(mark) is Handover:
+                    self._shown_at[spot_of(mark.command)].append((box, at, mark))
+                    self._note_counting(mark.command.source, mark.target)
+            for source in {run.span.source for run in box.shown.passage.runs}:
+                self._note_counting(source, source)
 
-    def _note(self, use: PlacedBox, timed: set[FileOffset]) -> None:
-        shown, letters, _ = use
-        passage, offsets = shown.passage, list(letters)
-        if not offsets:
-            return
-        places = []
-        if not use.letters.isdisjoint(self._wanted):
-            colors = [run.style.color for run in passage.runs for _ in run.text]
-            places = [(at, spot, colors[at]) for at, spot in letters.items()]
-        for at, mark in passage.marks:
-            if type(mark) is Handover:
-                after = bisect_left(offsets, at)
-                around = {letters[offset] for offset in offsets[max(after - 1, 0) : after + 1]}
-                self._note_handover(mark, bool(around & timed))
-                places.append((at, spot_of(mark.command), mark.color))
-
-        # A `next` must leave two words on either side, in every use.
-        words = [word.start() for word in _WORD.finditer(passage.content)]
-        goes_on = shown.unread and shown.unread.goes_on_in
-        first = words[1] if len(words) > 1 else len(passage.content)
-        last = len(passage.content) if goes_on else words[-2:][0]
-        line_starts = {found.end() for found in re.finditer(r"^\s*|\n\s*", passage.content)}
-        owner = letters[offsets[0]], letters[offsets[-1]][:2]
-        previous = None
-        for at, spot, color in places:
-            if spot == previous:  # A further letter of an inserted value.
-                continue
-            previous = spot
-            if shown.role is Role.LABEL or at in line_starts or at < offsets[0]:
-                self._without_line.add(spot)
-            is_uniform = self._colors.setdefault(spot, color) == color
-            if shown.role is not Role.BOX:
-                self.without_wait[NoWait.NO_BOX].add(spot)
-            elif shown.is_unskippable:
-                self.without_wait[NoWait.UNSKIPPABLE].add(spot)
-            elif not is_uniform:
-                self.without_wait[NoWait.COLOR].add(spot)
-            elif not first < at <= last:
-                self._near_an_end.add(spot)
-            if self._owners.setdefault(spot, owner) != owner:
-                self.shared.add(spot)
-        for source in {run.span.source for run in passage.runs}:
-            self._note_counting(source, source)
-
-    def _note_handover(self, mark: Handover, is_timed: bool) -> None:
-        # Bubbles and labels have no marks, so their uses of this command must be looked up.
-        spot, roles = spot_of(mark.command), self._roles_of(mark.command.source)
-        if Role.LABEL in roles:
-            self._without_line.add(spot)
-        if is_timed or roles & {Role.LABEL, Role.BUBBLE}:
-            self.without_wait[NoWait.TIMER if is_timed else NoWait.NO_BOX].add(spot)
-        for source in (mark.command.source, mark.target):
-            self._note_counting(mark.command.source, source)
-
-    def _note_counting(self, line: Source, runs: Source) -> None:
+    def _note_counting(self, line: Source, inserted: Source) -> None:
         # `ignorenext` counts commands, so one more would change what it passes over.
-        if "ignorenext" in runs.text.lower():
+        if "ignorenext" in line.text.lower() or "ignorenext" in inserted.text.lower():
             self._counted_lines.add((line.path, line.line - 1))
 
     def is_counted(self, spot: FileOffset) -> bool:
         return spot[:2] in self._counted_lines
 
-    def allows_line(self, spot: FileOffset) -> bool:
-        return spot not in self._without_line and not self.is_counted(spot)
+    def boxes_at(self, spot: FileOffset) -> list[PlacedBox]:
+        return [box for box, _, _ in self._shown_at.get(spot, ())]
 
-    def color_after_next(self, spot: FileOffset) -> int | str | None:
-        """Return what colour to set after a `next` at a spot; None forbids the `next`."""
-        is_barred = any(spot in it for it in (self._near_an_end, *self.without_wait.values()))
-        return None if is_barred or self.is_counted(spot) else self._colors[spot]
+    def allowed(self, spot: FileOffset) -> Allowed:
+        if spot not in self._allowed:
+            self._allowed[spot] = self._in_every_use(spot)
+        return self._allowed[spot]
+
+    def _in_every_use(self, spot: FileOffset) -> Allowed:
+        takes_line = takes_next = not self.is_counted(spot)
+        colors, owners, causes = set[int | str](), set[object](), set[NoWait]()
+        if spot in self._timed:
+            causes.add(NoWait.TIMER)
+        for box, at, handover in self._shown_at.get(spot, ()):
+            shown, spots, offsets = box.shown, box.spots, box.offsets
+            roles = {shown.role}
+            if handover:
+                # Bubbles and labels have no marks, so their uses of this command must be looked up.
+                roles |= self._roles_of(handover.command.source) & {Role.LABEL, Role.BUBBLE}
+                after = bisect_left(offsets, at)
+                if any(spots[it] in self._timed for it in offsets[max(after - 1, 0) : after + 1]):
+                    causes.add(NoWait.TIMER)
+            if roles != {Role.BOX}:
+                causes.add(NoWait.NO_BOX)
+            if shown.is_unskippable and shown.role is Role.BOX:
+                causes.add(NoWait.UNSKIPPABLE)
+            takes_line &= Role.LABEL not in roles and at not in box.line_starts and at >= offsets[0]
+            takes_next &= at in box.cuts
+            colors.add(handover.color if handover else shown.passage.run_at(at).style.color)
+            owners.add((spots[offsets[0]], spots[offsets[-1]][:2]))
+        if len(colors) > 1:
+            causes.add(NoWait.COLOR)
+        takes_next &= bool(colors) and not causes
+        return Allowed(takes_line, takes_next, next(iter(colors), 0), causes, len(owners) > 1)
 
 
 def _on_a_timer(endings: list[Unread]) -> Iterator[Run]:

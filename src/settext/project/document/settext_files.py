@@ -14,13 +14,7 @@ from settext.bugfables.tables import FIELD_NAMES
 from settext.check.checker import read_config
 from settext.check.findings import Finding
 from settext.check.fix.fixer import Obstacle, fixed_line
-from settext.check.recheck import (
-    FileCheck,
-    comparison_of,
-    line_findings,
-    shown_lines,
-    starts_to_fix,
-)
+from settext.check.recheck import FileCheck, comparison_of, line_findings, shown_lines
 from settext.check.rules.faults import faults_of_markup
 from settext.core.errors import MissingLineError
 from settext.core.files import read_text
@@ -192,12 +186,9 @@ class SetTextDocument(Document):
 
     def _with_breaks(self, id: str) -> tuple[str, dict[Place, str]]:
         """Return a line with the breaks that it needs, and why none is added elsewhere."""
-        setup, key, text = self._guarding, as_key(id), self.texts[id]
-        is_plain = not (self.script.is_toml or _LINE_BREAK.search(text))
-        # The fixer is too slow to run at every key, or from every line of the file.
-        if is_plain and (starts := starts_to_fix(setup, key, self._scripts)):
-            return fixed_line(setup, int(key), starts)
-        return text, {}
+        if self.script.is_toml or _LINE_BREAK.search(self.texts[id]):
+            return self.texts[id], {}
+        return fixed_line(self._guarding, int(id), self._scripts)
 
     def links_from(self, id: str) -> Iterator[EntryLink]:
         ways = ways_from(self.script.source(as_key(id)), self.script, self.setup.binder)

@@ -16,8 +16,8 @@ from settext.bugfables.names import menu_format
 from settext.check.checker import read_config
 from settext.check.comparing.entries import changed, gone, name_findings
 from settext.check.findings import Finding
+from settext.check.linked import Line, LinkedFiles
 from settext.check.outcome import Outcome
-from settext.check.recheck import AffectedLines, LanguageLinks, Line
 from settext.core.errors import SetTextError, first_few
 from settext.core.files import real_path
 from settext.core.source import Source, Span, as_key
@@ -39,7 +39,14 @@ from settext.project.document.interface import (
     SourceRequest,
     given_options,
 )
-from settext.project.trial import CODES, OVERFLOWS, Trial, is_inserted_table, views_of
+from settext.project.trial import (
+    CODES,
+    OVERFLOWS,
+    AffectedLines,
+    Trial,
+    is_inserted_table,
+    views_of,
+)
 from settext.project.words import words_in_markup
 from settext.runtime.assignments import state_from
 from settext.runtime.dialogue import Dialogue
@@ -108,7 +115,7 @@ class SetTextSource(CatalogSource):
         self._is_refused = cache(self._has_errors)
         self._role_area = cache(lambda path, role: role_area(role, self._files[path].shown))
         self._trial = lru_cache(maxsize=2)(self._build_around)
-        self._around = lru_cache(maxsize=8)(lambda line: self._links.affected_by(line))
+        self._around = lru_cache(maxsize=8)(lambda line: AffectedLines.by(self._links, line))
 
     @classmethod
     def as_built(cls, request: SourceRequest, catalog: Catalog) -> "SetTextSource":
@@ -125,11 +132,11 @@ class SetTextSource(CatalogSource):
         return cls(named, options, target.copies)
 
     @cached_property
-    def _links(self) -> LanguageLinks:
-        return LanguageLinks(each.source for each in self._all)
+    def _links(self) -> LinkedFiles:
+        return LinkedFiles.around([each.source for each in self._all])
 
     def read_ahead(self) -> None:
-        _ = self._links
+        self._links.reaching([])  # This reads the links of every file.
 
     @cached_property
     def _ids_in(self) -> dict[Line, list[str]]:
@@ -157,7 +164,8 @@ class SetTextSource(CatalogSource):
         if not codes or not (lines := self._lines_of(ids)):
             return set()
         try:
-            found = Trial.around(self._files, self._links.affected_by(*lines), catalog).findings()
+            affected = AffectedLines.by(self._links, *lines)
+            found = Trial.around(self._files, affected, catalog).findings()
         except SetTextError:  # That unit's own page says why. The others can still be measured.
             parts = [[id] for id in ids] if len(ids) > 1 else []
             return {id for part in parts for id in self.overflowing(part, catalog)}
@@ -270,8 +278,8 @@ class SetTextSource(CatalogSource):
     def dialogue(self, id: str, catalog: PairedCatalog, state: Sequence[str]) -> Dialogue:
         line = self._first_line(id)
         path, line_id = line
-        trial = Trial.around(self._files, self._links.onwards(line), catalog)
-        setup, unit = trial.setup(path), self._units.get(id)
+        trial = Trial.around(self._files, AffectedLines.onwards(self._links, line), catalog)
+        setup, unit = trial.built.setup(path), self._units.get(id)
         text = shown_texts(setup.script, setup.binder, line_id)[0]
         if unit and "@" in unit.reserved:
             field = unit.line.text.count("@", 0, unit.extent[0])
