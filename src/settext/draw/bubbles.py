@@ -90,9 +90,13 @@ class BubbleBody:
         """Return where its frame is, within its size."""
         return Rect(0, self.tail[2] if points_up else self.overhang, self.width, self.height)
 
-    def paint(self, tail_x: int, points_up: bool, has_tail: bool) -> Blits:
-        """List all but the text. The name's plate is on the edge that has no tail."""
-        context, rect = self.context, self.rect(points_up)
+    def paint(self, tail_x: int, points_up: bool, has_tail: bool) -> tuple[Blits, int]:
+        """List what is around the text, and say how far down in its size both go.
+
+        The name's plate is on the edge that has no tail.
+        """
+        context, overlap = self.context, 0 if points_up else self.overlap
+        rect = Rect(0, -overlap, self.width, self.height)
         blits = self.frame.around(rect, Tail(tail_x, points_up) if has_tail else None)
         inset, y = round(0.4 * context.em), rect.bottom if points_up else rect.y
         if self.status:
@@ -103,7 +107,7 @@ class BubbleBody:
             at = rect.right - inset if context.mirrored else inset, y
             ink = context.frame(self.box.look.frame).plate_ink
             blits += self.name.paint(ink, at, from_right=context.mirrored)
-        return blits
+        return blits, self.rect(points_up).y + overlap
 
     def more_mark(self, motion: Motion | None) -> Part:
         """From its top left, as its text is."""
@@ -181,12 +185,10 @@ class PlacedBubble:
             self._placed_for = point, obstacles
         if not self.whole:
             return []
-        text, (x, y, _, _) = at_time(self.text, time), self.whole[0]
+        text = at_time(self.text, time)
         if has_moved or text != self._written:
-            body = self.body
-            top = body.tail[2] if self._pose[1] else body.overhang + body.overlap
-            self._written = text
-            self._shown = shifted(self._frames(*self._pose), x, y) + shifted(text, x, y + top)
+            (x, y, _, _), (frame, top) = self.whole[0], self._frames(*self._pose)
+            self._written, self._shown = text, shifted(frame + text, x, y + top)
         return self._shown
 
     def _move(self, point: Point | None, obstacles: tuple[Sides, ...]) -> None:

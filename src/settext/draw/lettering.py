@@ -126,8 +126,9 @@ class _Appearance(NamedTuple):
 class _Orbit:
     """Offsets that letters go round and round, each `lead` steps ahead of the one before."""
 
-    def __init__(self, offsets: Sequence[Point], lead: int, step: Callable[[float], int]) -> None:
-        self._stops, self.lead, self.step = sorted(set(offsets)), lead, step
+    def __init__(self, offsets: Sequence[Point], lead: int, rate: float, stride: int) -> None:
+        """They take `stride` steps at a time, `rate` times a second."""
+        self._stops, self.lead, self.rate, self.stride = sorted(set(offsets)), lead, rate, stride
         order = [self._stops.index(each) for each in offsets]
         self._steps = len(order)
         self._starting_at = cache(lambda step: itemgetter(*order[step:], *order[:step]))
@@ -174,13 +175,13 @@ class Lettering:
         em = self.em
         sway, swell = (0, max(0.11 * em, 1)) if self.theme.pixel else (0.035 * em, 0.11 * em)
         offsets = [(round(sway * math.cos(t)), round(swell * math.sin(t))) for t in turns]
-        return _Orbit(offsets, -5, lambda time: int(time * _PHASES * 1.1))
+        return _Orbit(offsets, -5, _PHASES * 1.1, 1)
 
     @cached_property
     def shake(self) -> _Orbit:
         steps = [round((2 * chance - 1) * max(0.045 * self.em, 1)) for chance in _NOISE]
         offsets = list(zip(steps, steps[97:] + steps[:97], strict=True))
-        return _Orbit(offsets, 59, lambda time: int(time * 30) * 37)
+        return _Orbit(offsets, 59, 30, 37)
 
     def warn_of_unknown_colors(self, line: Line) -> None:
         """A misspelt colour is no reason to stop a game, so its text is drawn plain."""
@@ -240,7 +241,8 @@ class DrawnLine:
         self, lettering: Lettering, line: Line, area: Area, ink: Ink, origin: Point
     ) -> None:
         self._lettering, self._area, self._left = lettering, area, line.x
-        self._left_pixel = round(clamped(line.x * (lettering.em / area.font.em)))
+        self._unit = lettering.em / area.font.em
+        self._left_pixel = round(clamped(line.x * self._unit))
         self._is_on_grid = lettering.theme.pixel or bool(area.font.grid)
         self._is_stand_in = outline_font(area.font, area.language) is not area.font
         self.still: Blits = []
@@ -254,8 +256,10 @@ class DrawnLine:
 
         lettering.warn_of_unknown_colors(line)
         baseline, letters = lettering.baseline(line, area), place_letters(line, area)
-        movers = moved_by(letters) if area.typesetter.shapes_words else range(len(letters))
+        may_join = area.typesetter.shapes_words and not line.text.isascii()
+        movers = moved_by(letters) if may_join else range(len(letters))
         turns, style, bars = dict[int, int](), None, list[tuple[_Appearance, int, int]]()
+        row = origin[1] + round(clamped(baseline))
         for letter, mover in zip(letters, movers, strict=True):
             if letter.style is not style:
                 style, paint = letter.style, lettering.paint_of(letter.style, ink, area)
@@ -264,7 +268,9 @@ class DrawnLine:
             look = _Appearance(letter.glyphs, sprite, across, down, shift, self._is_on_grid, *paint)
             if style.rainbow:
                 look = _in_hue(look, letter.offset)
-            x, y = origin[0] + x, origin[1] + round(clamped(baseline - letter.rise * lettering.em))
+            x, y = origin[0] + x, row
+            if letter.rise:
+                y = origin[1] + round(clamped(baseline - letter.rise * lettering.em))
             index, motion = len(self.still), letters[mover].style
             is_drawn = self._add(letter, look, x, y)
             if is_drawn and not motion.single and (motion.wavy or motion.shaky):
@@ -307,15 +313,15 @@ class DrawnLine:
 
     def _place(self, letter: Letter) -> tuple[int, float, float, float]:
         """Return a letter's x, its size across and down, and the share of a pixel beyond its x."""
-        em, font, start = self._lettering.em, self._area.font, self._left
-        unit, across, down = em / font.em, em * letter.style.size_x, em * letter.style.size_y
+        em, unit, style = self._lettering.em, self._unit, letter.style
+        across, down = em * style.size_x, em * style.size_y
         spare = 0.0 if letter.sprite else (letter.width - letter.natural_width) * unit
         if not self._is_on_grid:
             # Quarter pixels keep the spacing even without a picture for every position.
             x, quarters = divmod(round(clamped(letter.x * unit + spare / 2) * 4), 4)
             across = letter.width * unit if letter.sprite else across * letter.squeeze
             return x, drawable_size(across), drawable_size(down), quarters / 4
-        spare = max(spare, 0)
+        spare = spare if spare > 0 else 0
         if letter.sprite:
             across = letter.width * unit
         elif self._is_stand_in:
@@ -323,8 +329,9 @@ class DrawnLine:
             natural = letter.natural_width / (letter.squeeze or 1) * share
             across, down, spare = across * share, down * share, (letter.width - natural) * unit
         # Rounded apart, or a centred line that starts at half a pixel would be spaced unevenly.
-        x = self._left_pixel + round(clamped((letter.x - start) * unit))
-        return x + int(round(clamped(spare)) / 2), drawable_size(across), drawable_size(down), 0.0
+        x = self._left_pixel + round(clamped((letter.x - self._left) * unit))
+        x += int(round(clamped(spare)) / 2) if spare else 0
+        return x, drawable_size(across), drawable_size(down), 0.0
 
     @cached_property
     def _stretches(self) -> list[tuple[slice, bool, _Orbit, list[tuple[Blit, ...]]]]:
@@ -352,14 +359,14 @@ class DrawnLine:
                 return lambda time: still[: bisect_left(offsets, typed + more())]
             return still[:shown]
         stretches = [
-            (where, poses, orbit.step, orbit.lead * first + motion.seed * shakes)
+            (where, poses, orbit.rate, orbit.stride, orbit.lead * first + motion.seed * shakes)
             for where, shakes, orbit, poses in self._stretches
         ]
 
         def posed(time: float) -> Blits:
             blits = still.copy()
-            for where, poses, step, start in stretches:
-                blits[where] = poses[(step(time) + start) % len(poses)]
+            for where, poses, rate, stride, start in stretches:
+                blits[where] = poses[(int(time * rate) * stride + start) % len(poses)]
             if self._rainbows:
                 self._recolor(blits, first - int(time * _HUES_A_SECOND))
             if self._changing:

@@ -184,9 +184,8 @@ class Painter(Generic[_Surface]):
         """List the pictures of this frame, back to front, each with its top left corner."""
         self.fit(controls, screen_size)
         blits = self._draw_dialogue(controls)
-        if controls.barks._all and controls._is_listening:
-            return self._draw_barks(controls) + blits
-        return blits
+        has_barks = controls.barks._all and controls._is_listening
+        return self._draw_barks(controls) + blits if has_barks else blits
 
     def _draw_dialogue(self, controls: Controls) -> Blits:
         last = self._frame
@@ -195,7 +194,7 @@ class Painter(Generic[_Surface]):
             return at_time(last.parts, controls.dialogue._player.progress.now)
         if last or self._taken or self.bubbles.placed:
             self._frame, self._taken, self.bubbles.placed = None, (), []
-        if controls.hidden or not controls.active:
+        if controls._hidden or not controls.active:
             self.choices.clear()
             return []
         screen = self._sizer.screen_rect

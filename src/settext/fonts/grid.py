@@ -144,6 +144,7 @@ def _whole(pixels: float) -> int:
     return math.floor(pixels + 1 - _ROUND_UP_FROM)
 
 
+@lru_cache(maxsize=4096)
 def _ink(face: Face, glyph: int, scale: float) -> _Ink:
     extents = face.font.get_glyph_extents(glyph)
     left, width = (extents.x_bearing, extents.width) if extents else (0, 0)

@@ -17,10 +17,10 @@ from settext.draw.painter import Painter, Speakers
 from settext.draw.theme import Theme
 from settext.layout.passage import Passage
 from settext.markup.events import Event
+from settext.markup.keys import BOUND_KEYS
 from settext.pygame.clips import load_sound, play_clip
-from settext.pygame.input import Bindings, EventHandler
-from settext.pygame.keys import labels_of, tell_labels
-from settext.runtime.controls import Controls, Forwarded
+from settext.pygame.input import Bindings, EventHandler, key_labels
+from settext.runtime.controls import Controls, forwarded
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import DialogueOptions
 
@@ -168,13 +168,13 @@ class DialogueBox(Controls):
     Attributes named as the keywords can be changed at any time.
     """
 
-    theme: Any = Forwarded[Theme | None]("_painter")
-    text_size = Forwarded[float | None]("_painter")
-    scale = Forwarded[float | None]("_painter")
-    position = Forwarded[tuple[int, int] | None]("_painter")
-    speakers = Forwarded[Speakers]("_painter")
-    speaker_x = Forwarded[int | None]("_painter")
-    reduced_motion = Forwarded[bool]("_painter")
+    theme: Any = forwarded("_painter.theme")
+    text_size: float | None = forwarded("_painter.text_size")
+    scale: float | None = forwarded("_painter.scale")
+    position: tuple[int, int] | None = forwarded("_painter.position")
+    speakers: Speakers = forwarded("_painter.speakers")
+    speaker_x: int | None = forwarded("_painter.speaker_x")
+    reduced_motion: bool = forwarded("_painter.reduced_motion")
 
     def __init__(
         self,
@@ -202,7 +202,8 @@ class DialogueBox(Controls):
         super().__init__(**options)
         self._viewport, self._events = Viewport(), EventHandler(self, self._option_at)
         self._screen_size: tuple[int, int] | None = None
-        self._rect, self._rect_as_told = pygame.Rect(0, 0, 0, 0), pygame.Rect(0, 0, 0, 0)
+        self._rect = pygame.Rect(0, 0, 0, 0)
+        self._rect_as_told: Any = 0, 0, 0, 0
         self._sounds: dict[tuple[str, object], pygame.mixer.Sound] = {}
         self.bindings, self.rect, self.viewport = bindings, rect, viewport
         self.hidden, self.play_file, self.play_clip = hidden, self._play_file, play_clip
@@ -229,7 +230,7 @@ class DialogueBox(Controls):
         of_type(("bindings",), bindings, Bindings | None, "a Bindings")
         self._bindings = bindings or Bindings()
         self._events.bind(self._bindings)
-        self._key_labels = labels_of(self._bindings)
+        self._key_labels = key_labels(self._bindings)
 
     @property
     def rect(self) -> pygame.Rect:
@@ -273,13 +274,13 @@ class DialogueBox(Controls):
             raise refusal(("what the box draws on",), "a pygame.Surface", screen)
         painter, self._screen_size = self._painter, screen.get_size()
         self._events.text_input.follow_prompt()
-        if self.hidden or not (self.active or self.barks._all):
+        if self._hidden or not (self.active or self.barks._all):
             return
         self._follow_rect()
         for bark in self.barks._all.values():
-            tell_labels(bark._dialogue, self._key_labels)
+            self._tell_labels(bark._dialogue)
         screen.fblits(painter.draw(self, self._screen_size))
-        if painter.drawn_rect.width:
+        if self._rect_as_told != painter.drawn_rect and painter.drawn_rect.width:
             self._tell_rect(painter.drawn_rect)
         if self.backlog.is_open and self.backlog.selected is not None:
             self._viewport.note(screen, pygame.Rect(painter.backlog.rect), self.backlog)
@@ -293,10 +294,15 @@ class DialogueBox(Controls):
         return self._painter.option_at(*self._viewport.to_surface(position))
 
     def _prepare(self) -> None:
-        tell_labels(self.dialogue, self._key_labels)
+        self._tell_labels(self.dialogue)
         self._follow_rect()
         display = None if self._screen_size else pygame.display.get_surface()
         self._painter.fit(self, display.get_size() if display else self._screen_size)
+
+    def _tell_labels(self, dialogue: Dialogue | None) -> None:
+        """So that its key caps show the keys that are bound."""
+        if dialogue and dialogue._player.setup.given.get(BOUND_KEYS, ()) != self._key_labels:
+            dialogue._configure({BOUND_KEYS: self._key_labels})
 
     def _play_file(self, path: str) -> None:
         """With no mixer, as on a machine without speakers, do nothing."""
@@ -309,25 +315,25 @@ class DialogueBox(Controls):
 
     def _tell_rect(self, rect: pygame.Rect | tuple[int, int, int, int]) -> None:
         self._rect.update(rect)
-        self._rect_as_told.update(rect)
+        self._rect_as_told = tuple(rect)
 
     def _follow_rect(self) -> None:
         """Place the box, if the game has changed `rect` in place."""
-        rect, told, painter = self._rect, self._rect_as_told, self._painter
-        if rect == told:
+        if self._rect == self._rect_as_told:
             return
+        rect, told, painter = self._rect, pygame.Rect(self._rect_as_told), self._painter
         if rect.size != told.size:
             self.rect = rect
         elif painter.rect:  # The box may be smaller than its rectangle, and must stay so.
             painter.rect = tuple(pygame.Rect(*painter.rect).move(rect.x - told.x, rect.y - told.y))
         else:
             painter.position = rect.topleft
-        told.update(rect)
+        self._tell_rect(rect)
 
 
-_ATTRIBUTES = {name for name, each in vars(DialogueBox).items() if isinstance(each, Forwarded)}
+_ATTRIBUTES = {name for name, each in vars(DialogueBox).items() if isinstance(each, property)}
 _ATTRIBUTES |= _ControlsOptions.__optional_keys__ - DialogueOptions.__optional_keys__
-_ATTRIBUTES |= {"rect", "viewport", "bindings", "hidden", "skipping"}
+_ATTRIBUTES |= {"hidden", "skipping"}
 
 
 def _as_rect(name: str, given: Any) -> pygame.Rect | None:

@@ -12,6 +12,7 @@ from typing import Literal
 import pygame
 
 from settext.core.errors import require
+from settext.fonts.font import ACTION_KEYS
 from settext.runtime.controls import Action, Controls
 
 Button = int | Literal["left shoulder", "right shoulder"] | None
@@ -54,7 +55,7 @@ class Bindings:
         for name in (each.name for each in fields(self)):
             value = getattr(self, name)
             if name.endswith("_button"):
-                is_right = isinstance(value, int | None) or value in _SHOULDERS
+                is_right = isinstance(value, int | None) or value in tuple(_MAPPED_SHOULDERS)
                 require(name, value, is_right, "a number, 'left shoulder' or 'right shoulder'")
             else:
                 is_list = isinstance(value, tuple | list | set | frozenset)
@@ -62,7 +63,17 @@ class Bindings:
                 require(name, value, is_right, "a tuple of keys, such as (pygame.K_e,)")
 
 
-_SHOULDERS = "left shoulder", "right shoulder"
+_LABELS = {"Return": "Enter", **{way: f"{way}Arrow" for way in ("Up", "Down", "Left", "Right")}}
+
+
+def key_labels(bindings: Bindings) -> tuple[tuple[str, str], ...]:
+    """Return each action whose first key is not the usual one. With none, its cap names it."""
+    labels = {}
+    for action in ACTION_KEYS:
+        names = (pygame.key.name(key).title() for key in getattr(bindings, action))
+        name = next(names, action.replace("_", " ").capitalize())
+        labels[action] = _LABELS.get(name, name.removeprefix("Left ").strip("[]") or name)
+    return tuple(each for each in labels.items() if each not in ACTION_KEYS.items())
 
 
 _Press = tuple[Action, bool]
@@ -107,10 +118,8 @@ class _Pads:
         self._beside_a_hat = _buttons(bindings, _SHOULDERS_BESIDE_A_HAT)
         self._pads: dict[int, _Pad] = {}
         self._held: set[tuple[int, Action]] = set()
-        self._speaks_as_controller: dict[int, bool] = {}
-
-    def end_frame(self) -> None:
-        self._speaks_as_controller.clear()
+        self.speaks_as_controller: dict[int, bool] = {}
+        """By pad, in this frame."""
 
     def presses(self, event: pygame.event.Event, takes_entry: bool) -> list[_Press]:
         number = getattr(event, "instance_id", -1)
@@ -138,7 +147,7 @@ class _Pads:
             return _stick(pad, event.value / scale) if event.axis == _STICK else []
         # A pad that is open as a controller reports each press twice, in one frame.
         is_mapped = kind in _CONTROLLER_BUTTONS
-        if self._speaks_as_controller.setdefault(number, is_mapped) != is_mapped:
+        if self.speaks_as_controller.setdefault(number, is_mapped) != is_mapped:
             return []
         if kind == pygame.JOYHATMOTION:
             pad.has_d_pad_buttons = False
@@ -287,7 +296,7 @@ class EventHandler:
         self._pads = _Pads(bindings)
 
     def end_frame(self) -> None:
-        self._pads.end_frame()
+        self._pads.speaks_as_controller.clear()
         self.text_input.follow_prompt()
 
     def handle(self, event: pygame.event.Event) -> bool:

@@ -37,6 +37,7 @@ class Bark:
         self._pacing = Pacing(self._voice.is_speaking)
         self._pacing.auto_advance, dialogue._listener = True, self
         self._voice.follow(dialogue, resumes=False)
+        self._settings: object = None
         self._asked_at, self._speaks, self.finished = 0.0, False, False
         self.speaker = self._given_speaker = speaker
         """Who speaks, or spoke last."""
@@ -77,11 +78,13 @@ class Bark:
         line, area = Line(passage, 0, len(passage.content)), self._own_setup.area
         return Box((line,), area, self._look(passage.look))
 
-    def _update(self, seconds: float, events: list[Event]) -> None:
+    def _update(self, seconds: float, events: list[Event]) -> bool:
+        """Return whether it may have said something."""
         dialogue, pacing = self._dialogue, self._pacing
-        is_idle = pacing.is_idle_at(dialogue._player.progress.now + seconds)
+        progress = dialogue._player.progress
+        is_idle, letters = pacing.is_idle_at(progress.now + seconds), progress.letters_typed
         if is_idle and self._settled == dialogue._revision and dialogue._idle(seconds):
-            return
+            return progress.letters_typed != letters
         pacing.before_typing(dialogue, seconds)
         events += dialogue.update(seconds)
         pacing.after_typing(dialogue)
@@ -91,7 +94,7 @@ class Bark:
             what = f"wait for '{held.command}'" if (held := dialogue.held) else "ask anything"
             cause = f"a bark takes no input, so it cannot {what}; play this with show()"
             raise UsageError(cause, dialogue._player.place)
-        progress, clip = dialogue._player.progress, self._voice.clip
+        clip = self._voice.clip
         if not (dialogue.finished and clip):
             self._voice.speak(is_skipped=False)
         self._speaks = bool(self.bubbles)
@@ -103,6 +106,7 @@ class Bark:
             is_read = progress.now >= progress.due + pacing.reading_seconds(dialogue)
             if is_read or not self._speaks:
                 self.stop()
+        return True
 
     def box_cleared(self, box: Box) -> None:
         """It listens to its dialogue, for the voice."""
@@ -159,32 +163,40 @@ class Barks:
 
     def _pause(self, is_paused: bool) -> None:
         for bark in self if is_paused != self._is_paused else ():
-            if clip := bark._voice.clip:
-                (clip.pause if is_paused else clip.resume)()
+            bark._voice.pause(is_paused)
         self._is_paused = is_paused
 
-    def _update(self, seconds: float, speed: float, auto_speed: float, voice: Voice) -> list[Bark]:
-        """Let time pass. Return those that the host may have to hear of."""
-        self._now += seconds
-        playing = []
-        for key, bark in list(self._all.items()):
-            if bark._asked_at > self._now:
-                bark._asked_at = self._now
-            if not bark.finished:
-                playing.append(bark)
-            elif self._is_forgotten(bark):
-                del self._all[key]
+    def _update(self, seconds: float, pacing: Pacing, voice: Voice) -> list[Bark]:
+        """Let time pass, with the box's settings. Return those that may have said something."""
+        self._now = now = self._now + seconds
+        settings = (
+            pacing.text_speed,
+            pacing.auto_speed,
+            voice.pattern,
+            voice.volume,
+            voice.play_clip,
+        )
+        heard = []
         speaking: dict[Key | None, Bark] = {}
-        for bark in playing:
-            bark._dialogue.text_speed, bark._pacing.auto_speed = speed, auto_speed
-            bark._voice.set_like(voice)
+        for key, bark in list(self._all.items()):
+            if bark._asked_at > now:
+                bark._asked_at = now
+            if bark.finished:
+                if self._is_forgotten(bark):
+                    del self._all[key]
+                continue
+            if bark._settings != settings:
+                bark._settings, own = settings, bark._voice
+                bark._dialogue.text_speed, bark._pacing.auto_speed = settings[:2]
+                own.pattern, own.volume, own.play_clip = settings[2:]
             try:
-                bark._update(seconds, self._events)
+                if bark._update(seconds, self._events):
+                    heard.append(bark)
             except Exception:
                 bark.stop()
                 raise
             if bark._speaks and not bark.finished:  # A speaker says one thing: the later one.
-                if earlier := speaking.get(bark.speaker):
-                    earlier.stop()
+                if bark.speaker in speaking:
+                    speaking[bark.speaker].stop()
                 speaking[bark.speaker] = bark
-        return playing
+        return heard

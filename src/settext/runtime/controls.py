@@ -10,7 +10,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter
-from typing import Any, Generic, Literal, TypeVar, Unpack, cast, get_args
+from typing import Any, Literal, Unpack, cast, get_args
 
 from settext.core.errors import UsageError, of_type, refusal, require
 from settext.core.source import Key
@@ -29,7 +29,6 @@ from settext.runtime.pacing import Pacing
 from settext.runtime.prompts import PromptInput, writable
 from settext.runtime.read_set import ReadSet
 from settext.runtime.voice import PlayClip, Voice
-from settext.script.clips import PATTERN, is_pattern
 
 Action = Literal[
     "confirm",
@@ -64,24 +63,22 @@ _LONGEST_FRAME = 0.1  # A stall must not throw the cursor down the list.
 _NO_PROMPT = PromptInput()
 _NEED_A_SCRIPT = {"commands": Mapping, "handles": Iterable, "reversible": Iterable}
 _CHANGEABLE = "width", "height", "font", "language", "catalog", "breaking", "hyphenate"
-_T = TypeVar("_T")
 
 
-class Forwarded(Generic[_T]):
-    """An attribute that a part of an object holds under the same name."""
+def forwarded(path: str, check: Callable[[str, Any], object] | None = None) -> Any:
+    """Make an attribute that a part holds, such as `_pacing.auto_speed`."""
+    part, name = path.split(".")
 
-    def __init__(self, part: str) -> None:
-        self._part = part
+    def change(whole: object, value: object) -> None:
+        if check:
+            check(name, value)
+        setattr(getattr(whole, part), name, value)
 
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name, self._read = name, attrgetter(f"{self._part}.{name}")
+    return property(attrgetter(path), change)
 
-    def __get__(self, whole: object, owner: type | None = None) -> _T:
-        value: _T = self if whole is None else self._read(whole)  # type: ignore[assignment]
-        return value
 
-    def __set__(self, whole: object, value: _T) -> None:
-        setattr(getattr(whole, self._part), self._name, value)
+def _above_zero(name: str, value: float) -> None:
+    require(name, value, isinstance(value, int | float) and value > 0, "a number above 0")
 
 
 def _option(name: str) -> Any:
@@ -108,6 +105,24 @@ class Controls:
     width, height, font = _option("width"), _option("height"), _option("font")
     language, catalog = _option("language"), _option("catalog")
     breaking, hyphenate = _option("breaking"), _option("hyphenate")
+
+    text_speed: float = forwarded("_pacing.text_speed", _above_zero)
+    """A factor on the pace of typing."""
+    auto_advance: bool = forwarded("_pacing.auto_advance")
+    """Whether boxes pass by themselves, after time enough to read them."""
+    auto_speed: float = forwarded("_pacing.auto_speed", _above_zero)
+    """A factor on the pace of auto-advance."""
+    skipping: bool = forwarded("_pacing.skipping")
+    """Whether read text is being skipped. It ends at unread text, a prompt, or the end."""
+    skip_unread: bool = forwarded("_pacing.skip_unread")
+    """Whether the held skip key passes unread text too."""
+    backlog_size: int = forwarded("backlog.size")
+    """How many entries the backlog keeps. With 0, the player cannot open it."""
+    voice: str | os.PathLike[str] | None = forwarded("_voice.pattern")
+    """Where the clips are, such as "voice/{language}/{id}.ogg"."""
+    voice_volume: float = forwarded("_voice.volume")
+    play_clip: PlayClip | None = forwarded("_voice.play_clip")
+    """The front end's way to play one."""
 
     def __init__(
         self,
@@ -142,13 +157,15 @@ class Controls:
         if options:
             _setup_without_script(options)
         self.state = State() if state is None else state
-        self.theme, self.on_bleep, self.on_text = theme, on_bleep, on_text
-        self.text_speed, self.rollback, self.on_rollback = text_speed, rollback, on_rollback
-        self._voice, self.on_passage, self._hidden = Voice(), on_passage, False
-        self.voice, self.voice_volume = voice, voice_volume
-        self._pacing, self._repeater = Pacing(self._voice.is_speaking), _Repeater()
+        self.theme, self.rollback, self.on_rollback = theme, rollback, on_rollback
+        self.on_bleep, self.on_text, self.on_passage = on_bleep, on_text, on_passage
+        self._voice, self._hidden, self.barks = Voice(), False, Barks()
+        self._pacing = Pacing(self._voice.is_speaking)
         self.backlog = Backlog(backlog_size, self._pacing.note_shown, self._voice)
-        self.barks = Barks()
+        self.text_speed, self.choice_time, self.read = text_speed, choice_time, read
+        self.auto_advance, self.auto_speed, self.skip_unread = auto_advance, auto_speed, skip_unread
+        self.voice, self.voice_volume = voice, voice_volume
+        self._held_direction, self._until_step = 0, 0.0
         self._before_typing: Callable[[Controls], object] | None = None
         """Called before any letter can appear: `Painter.fit` belongs here."""
         self.play_file: Callable[[str], object] | None = None
@@ -165,9 +182,6 @@ class Controls:
         self._bleeper, self._announcer = sound.Bleeper(), sound.Announcer()
         self._settled_for: object = None
         """What the last whole update left."""
-        self.auto_advance, self.auto_speed = auto_advance, auto_speed
-        self.choice_time = choice_time
-        self.skip_unread, self.read = skip_unread, _read_ids(read)
         if dialogue is not None:
             self.show(dialogue)
 
@@ -253,8 +267,8 @@ class Controls:
 
     @hidden.setter
     def hidden(self, hidden: bool) -> None:
-        if (clip := self._voice.clip) and hidden != self._hidden:
-            (clip.pause if hidden else clip.resume)()
+        if hidden != self._hidden:
+            self._voice.pause(hidden)
         self._hidden = hidden
         self.barks._pause(not self._is_listening)
 
@@ -279,29 +293,6 @@ class Controls:
         revision = dialogue and dialogue._revision
         return revision, given.selected, given.entry, given.composition, modes
 
-    # Pace.
-
-    @property
-    def text_speed(self) -> float:
-        """A factor on the pace of typing."""
-        return self._text_speed
-
-    @text_speed.setter
-    def text_speed(self, factor: float) -> None:
-        self._text_speed = _above_zero("text_speed", factor)
-
-    auto_advance = Forwarded[bool]("_pacing")
-    """Whether boxes pass by themselves, after time enough to read them."""
-
-    @property
-    def auto_speed(self) -> float:
-        """A factor on the pace of auto-advance."""
-        return self._pacing.auto_speed
-
-    @auto_speed.setter
-    def auto_speed(self, factor: float) -> None:
-        self._pacing.auto_speed = _above_zero("auto_speed", factor)
-
     @property
     def choice_time(self) -> float:
         """A factor on the time that a timed choice allows. 0 turns the clock off."""
@@ -313,60 +304,14 @@ class Controls:
         if self.dialogue:
             self.dialogue.choice_time = factor
 
-    skipping = Forwarded[bool]("_pacing")
-    """Whether read text is being skipped. It ends at unread text, a prompt, or the end."""
-
-    skip_unread = Forwarded[bool]("_pacing")
-    """Whether the held skip key passes unread text too."""
-
     @property
     def read(self) -> set[str]:
         """The passages that the player has seen to their end. Store `sorted(read)`."""
         return self._pacing.read.strings
 
     @read.setter
-    def read(self, ids: Iterable[str]) -> None:
+    def read(self, ids: Iterable[str] | None) -> None:
         self._pacing.read, self._settled_for = ReadSet(_read_ids(ids)), None
-
-    @property
-    def backlog_size(self) -> int:
-        """How many entries the backlog keeps. With 0, the player cannot open it."""
-        return self.backlog.size
-
-    @backlog_size.setter
-    def backlog_size(self, size: int) -> None:
-        self.backlog.size = size
-
-    # Voice.
-
-    play_clip = Forwarded[PlayClip | None]("_voice")
-    """The front end's way to play one."""
-
-    @property
-    def voice(self) -> str | None:
-        """Where the clips are, such as "voice/{language}/{id}.ogg"."""
-        return self._voice.pattern
-
-    @voice.setter
-    def voice(self, given: str | os.PathLike[str] | None) -> None:
-        pattern = os.fspath(given) if isinstance(given, os.PathLike) else given
-        is_right = pattern is None or (isinstance(pattern, str) and is_pattern(pattern))
-        require("voice", given, is_right, PATTERN)
-        if pattern != self._voice.pattern:
-            self._voice.stop()
-        self._voice.pattern = pattern
-
-    @property
-    def voice_volume(self) -> float:
-        return self._voice.volume
-
-    @voice_volume.setter
-    def voice_volume(self, volume: float) -> None:
-        is_right = isinstance(volume, int | float) and 0 <= volume <= 1
-        require("voice_volume", volume, is_right, "a number from 0 to 1")
-        self._voice.volume = volume
-        if clip := self._voice.clip:
-            clip.set_volume(volume)
 
     # Prompts.
 
@@ -452,9 +397,9 @@ class Controls:
             self._presses, self._last_press = self._quick_presses + 1, self._now
         if self._input.composition or self._has_just_composed:
             return True
-        if repeat and (action in ("backlog", "auto", "skip_read") or self._repeater.direction):
+        if repeat and (action in ("backlog", "auto", "skip_read") or self._held_direction):
             return True
-        self._repeater.hold(0)
+        self._hold(0)
         if self.backlog.is_open:
             self._press_in_backlog(action)
             return True
@@ -477,8 +422,8 @@ class Controls:
             self._pacing.release_skip(self.dialogue)
         elif action == "skip_read":
             self._pacing.skipping = False
-        elif _DIRECTIONS.get(action) == self._repeater.direction:
-            self._repeater.hold(0)
+        elif _DIRECTIONS.get(action) == self._held_direction:
+            self._hold(0)
 
     def release_all(self) -> None:
         """Let go of every key, as when the window loses the focus."""
@@ -540,7 +485,7 @@ class Controls:
             case "up" | "down":
                 self._input.move(_DIRECTIONS[action])
                 if given.is_long:
-                    self._repeater.hold(_DIRECTIONS[action])
+                    self._hold(_DIRECTIONS[action])
             case "backlog":
                 is_locked = dialogue._player.progress.locked_by == BACKTRACK_LOCK.reason
                 if self.backlog.size and not is_locked:
@@ -559,7 +504,7 @@ class Controls:
         self._last_input.is_noticed = False
         if action in _DIRECTIONS:
             backlog._step(_DIRECTIONS[action])
-            self._repeater.hold(_DIRECTIONS[action])
+            self._hold(_DIRECTIONS[action])
         elif action in ("back", "forward"):
             backlog.scroll_by(max(backlog.page - 1, 1) * (1 if action == "back" else -1))
         elif action in ("oldest", "newest"):
@@ -576,15 +521,19 @@ class Controls:
         self._last_input.is_noticed, self._last_input.composition = False, ""
         self._in_view_since = self._now
 
+    def _hold(self, direction: int) -> None:
+        self._held_direction, self._until_step = direction, _DELAY_SECONDS
+
     def _repeat(self, seconds: float) -> None:
-        steps, given = self._repeater.steps(seconds), self._input
-        if self.hidden or not (self.backlog.is_open or given.is_noticed):
-            self._repeater.hold(0)
-        elif self.backlog.is_open:
-            for _ in range(abs(steps)):
-                self.backlog._step(self._repeater.direction)
-        elif steps:
-            self._input.move(steps, wraps=False)
+        if self.hidden or not (self.backlog.is_open or self._input.is_noticed):
+            self._hold(0)
+        self._until_step -= min(seconds, _LONGEST_FRAME)
+        while self._until_step <= 0:
+            self._until_step += _STEP_SECONDS
+            if self.backlog.is_open:
+                self.backlog._step(self._held_direction)
+            else:
+                self._input.move(self._held_direction, wraps=False)
 
     # Time.
 
@@ -600,9 +549,8 @@ class Controls:
         if not ((barks := self.barks)._all or barks._events):
             return self._update_dialogue(seconds)
         barks._pause(is_paused := not self._is_listening)
-        if not is_paused:
-            for bark in barks._update(seconds, self._text_speed, self.auto_speed, self._voice):
-                self._tell_of(bark)
+        for bark in () if is_paused else barks._update(seconds, self._pacing, self._voice):
+            self._tell_of(bark)
         events, barks._events = self._update_dialogue(seconds) + barks._events, []
         return events
 
@@ -618,14 +566,15 @@ class Controls:
 
     def _update_dialogue(self, seconds: float) -> list[Event]:
         self._now, self._has_just_composed = self._now + seconds, False
-        if self._repeater.direction:
+        if self._held_direction:
             self._repeat(seconds)
-        if not self._is_listening:
+        if self._hidden or self.backlog.is_open:
             self._let_go()
             return []
         if (dialogue := self.dialogue) is None:
             return []
-        dialogue.text_speed = self._text_speed
+        if dialogue._player.text_speed != self._pacing.text_speed:
+            dialogue.text_speed = self._pacing.text_speed
         if not (is_over := dialogue.finished):
             self._prepare()
         is_idle = is_over or self._pacing.is_idle_at(dialogue._player.progress.now + seconds)
@@ -674,30 +623,10 @@ class Controls:
         return (self._revision, self.theme) if self.on_text else self.dialogue._revision
 
     def _bleep(self, speaker: Key | None) -> None:
-        if self.theme:
-            sound.play(self.theme.bleep_of(speaker), self.play_file)
+        if self.theme and (bleep := self.theme.bleep_of(speaker)) is not None:
+            sound.play(bleep, self.play_file)
         if self.on_bleep:
             self.on_bleep(speaker)
-
-
-class _Repeater:
-    """Repeats a held direction key."""
-
-    def __init__(self) -> None:
-        self.direction = 0
-        self._until_step = 0.0
-
-    def hold(self, direction: int) -> None:
-        self.direction, self._until_step = direction, _DELAY_SECONDS
-
-    def steps(self, seconds: float) -> int:
-        """Let time pass, and return how far to go."""
-        self._until_step -= min(seconds, _LONGEST_FRAME)
-        steps = 0
-        while self._until_step <= 0:
-            steps += self.direction
-            self._until_step += _STEP_SECONDS
-        return steps
 
 
 def _check_action(action: Action) -> None:
@@ -705,17 +634,10 @@ def _check_action(action: Action) -> None:
         raise refusal(("an action",), f"one of {', '.join(ACTIONS)}", action)
 
 
-def _above_zero(name: str, value: float) -> float:
-    require(name, value, isinstance(value, int | float) and value > 0, "a number above 0")
-    return value
-
-
 def _read_ids(given: Iterable[str] | None) -> set[str]:
     """A set stays the host's own. A list, as JSON gives it, becomes one."""
-    wanted = "a set or list of strings"
-    require(
-        "read", given, isinstance(given, Iterable | None) and not isinstance(given, str), wanted
-    )
+    wanted, is_list = "a set or list of strings", isinstance(given, Iterable | None)
+    require("read", given, is_list and not isinstance(given, str), wanted)
     ids = given if isinstance(given, set) else list(given or ())
     require("read", given, all(isinstance(each, str) for each in ids), wanted)
     return ids if isinstance(ids, set) else set(ids)

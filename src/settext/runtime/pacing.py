@@ -25,7 +25,7 @@ class Pacing:
         self._is_speaking, self._spoke_at = is_speaking, -math.inf
         self.read = ReadSet(set())
         self.auto_advance = False
-        self.auto_speed = 1.0
+        self.text_speed = self.auto_speed = 1.0
         self.skipping = False
         self.skip_unread = True
         self._held_for: float | None = None

@@ -105,6 +105,6 @@ def play(bleep: Any, play_file: Callable[[str], object] | None) -> None:
         bleep.play()
     elif callable(bleep):
         bleep()
-    elif bleep is not None and bleep is not False:
+    elif bleep is not False:
         wanted = "a sound's path, a function, or something with play()"
         raise refusal(("a bleep",), wanted, bleep)

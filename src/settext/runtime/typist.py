@@ -24,7 +24,6 @@ from settext.markup.marks import (
     SECONDS_PER_BUBBLE_LETTER,
     CloseBubbles,
     HistoryLock,
-    Mark,
     OpenBubble,
     Pause,
     SkipRule,
@@ -358,12 +357,9 @@ class Typist:
                 self._close_bubbles(CloseBubbles(progress.awaited_bubbles))
                 progress.awaited_bubbles = ()
             draft, offset = self.draft, progress.offset
-            marks = draft.marks
-            mark_at = marks[self.marks_passed][0] if self.marks_passed < len(marks) else math.inf
             # Marks at a cut belong to the next box, unless a wait ended right there.
-            if mark_at <= offset and (offset == self._resumed_at or not self.is_at_box_end):
-                self.marks_passed += 1
-                self._pass_mark(marks[self.marks_passed - 1][1], apply, log)
+            if self._mark_at <= offset and (offset == self._resumed_at or not self.is_at_box_end):
+                self._pass_mark(apply, log)
             elif self.is_at_box_end:
                 if progress.unread:
                     return True
@@ -399,25 +395,25 @@ class Typist:
             if progress.offset >= end:
                 return False
             progress.delay_is_forced = False
-            self._type(self._next_stop, speed, at_once=False)
+            self._type(end, speed, False)
         return progress.offset <= end
+
+    @property
+    def _mark_at(self) -> float:
+        marks = self.draft.marks
+        return marks[self.marks_passed][0] if self.marks_passed < len(marks) else math.inf
 
     @property
     def _next_stop(self) -> int:
         """The offset of the next mark, or of the end of the box or of what is written."""
-        marks = self.draft.marks
-        mark_at = marks[self.marks_passed][0] if self.marks_passed < len(marks) else math.inf
-        return int(min(mark_at, self._next_box_at, self.draft.length))
+        return int(min(self._mark_at, self._next_box_at, self.draft.length))
 
     def _pass_end_of_hold(self, apply: Callable[[Change], None], log: Log) -> None:
         """Do now what follows a hold at once, or a save would stand before its end."""
-        marks = self.draft.marks
-        while self.marks_passed < len(marks):
-            offset, mark = marks[self.marks_passed]
-            if offset != self._resumed_at or isinstance(mark, Pause | CloseBubbles):
+        while self._mark_at == self._resumed_at:
+            if isinstance(self.draft.marks[self.marks_passed][1], Pause | CloseBubbles):
                 return
-            self.marks_passed += 1
-            self._pass_mark(mark, apply, log)
+            self._pass_mark(apply, log)
 
     def turn_page(self, history: History, log: Log) -> None:
         progress, start = self.progress, int(self._next_box_at)
@@ -435,8 +431,9 @@ class Typist:
         history.keep_box(box, self._area)
         return box
 
-    def _pass_mark(self, mark: Mark, apply: Callable[[Change], None], log: Log) -> None:
-        progress = self.progress
+    def _pass_mark(self, apply: Callable[[Change], None], log: Log) -> None:
+        progress, (_, mark) = self.progress, self.draft.marks[self.marks_passed]
+        self.marks_passed += 1
         if name := effect_name(mark):
             progress.effects[name] = progress.effects.get(name, 0) + 1
         if isinstance(mark, Look):
@@ -479,18 +476,21 @@ class Typist:
         start, text = progress.offset, passage.content
         if not at_once:
             run, run_end = passage.run_and_end_at(start)
-            end = min(end, run_end)
-            seconds = 0.0 if run.style.single else run.style.seconds_per_letter
-            if seconds and not run.ruby:
+            style, end = run.style, end if end < run_end else run_end
+            seconds = 0.0 if style.single else style.seconds_per_letter
+            if run.ruby:
+                seconds *= end - start
+            elif seconds and text[start : start + 2].isascii():
+                end = start + 1
+            elif seconds:
                 end = start + len(graphemes(text[start : min(start + _LONGEST_GRAPHEME, end)])[0])
             if seconds and text[start:end] not in _TAKES_NO_TIME:
-                for offset in range(start, end):
-                    self._typed_at[offset] = progress.due
+                if style.fade:
+                    self._typed_at.update(dict.fromkeys(range(start, end), progress.due))
                 progress.letters_typed += 1
-                seconds *= end - start if run.ruby else 1
                 progress.due += (seconds + PUNCTUATION_PAUSE * self._pauses_at(end)) / speed
         progress.offset = end
-        progress.unread |= not text[start:end].isspace()
+        progress.unread = progress.unread or not text[start:end].isspace()
 
     def _pauses_at(self, offset: int) -> bool:
         draft = self.draft

@@ -4,15 +4,17 @@ A front end does the playing. It gives `Controls` a `play_clip`, which starts a 
 `Clip`, or None if there is nothing to play it on.
 """
 
+import os
 from collections import deque
 from collections.abc import Callable
 from typing import Protocol
 
+from settext.core.errors import require
 from settext.core.languages import standard_tag
 from settext.layout.passage import Passage
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.player import Said
-from settext.script.clips import clip_id, find_clip
+from settext.script.clips import PATTERN, clip_id, find_clip, is_pattern
 
 
 class Clip(Protocol):
@@ -36,9 +38,9 @@ class Voice:
     _dialogue: Dialogue
 
     def __init__(self) -> None:
-        self.pattern: str | None = None
+        self._pattern: str | None = None
         self.play_clip: PlayClip | None = None
-        self.volume = 1.0
+        self._volume = 1.0
         self.clip: Clip | None = None
         """It stays when it has played to its end, until its line is passed."""
         self.begun: deque[Passage] = deque()
@@ -47,6 +49,31 @@ class Voice:
         self._said_in: str | None = None
         """The language in which the live passage has had its turn."""
 
+    @property
+    def pattern(self) -> str | None:
+        return self._pattern
+
+    @pattern.setter
+    def pattern(self, given: str | os.PathLike[str] | None) -> None:
+        pattern = os.fspath(given) if isinstance(given, os.PathLike) else given
+        is_right = pattern is None or (isinstance(pattern, str) and is_pattern(pattern))
+        require("voice", given, is_right, PATTERN)
+        if pattern != self._pattern:
+            self.stop()
+        self._pattern = pattern
+
+    @property
+    def volume(self) -> float:
+        return self._volume
+
+    @volume.setter
+    def volume(self, volume: float) -> None:
+        is_right = isinstance(volume, int | float) and 0 <= volume <= 1
+        require("voice_volume", volume, is_right, "a number from 0 to 1")
+        if self.clip and volume != self._volume:
+            self.clip.set_volume(volume)
+        self._volume = volume
+
     def follow(self, dialogue: Dialogue, *, resumes: bool) -> None:
         """If it `resumes`, from a save or a rollback, what is in the box began earlier."""
         self.stop()
@@ -54,14 +81,6 @@ class Voice:
         is_ahead = dialogue.wait and not player.progress.offset
         self._has_begun = self._is_live = bool(resumes and player.live_passage and not is_ahead)
         self._said_in = player.setup.locale
-
-    def set_like(self, other: "Voice") -> None:
-        """Take over the settings of another, also for a clip that plays."""
-        if other.pattern != self.pattern:
-            self.stop()
-        if self.clip and other.volume != self.volume:
-            self.clip.set_volume(other.volume)
-        self.pattern, self.play_clip, self.volume = other.pattern, other.play_clip, other.volume
 
     def box_cleared(self, passage: Passage, is_last: bool) -> None:
         if not self._has_begun:
@@ -118,6 +137,10 @@ class Voice:
     def end_replay(self) -> None:
         if self._is_replay:
             self.stop()
+
+    def pause(self, is_paused: bool) -> None:
+        if self.clip:
+            (self.clip.pause if is_paused else self.clip.resume)()
 
     def stop(self) -> None:
         if self.clip:
