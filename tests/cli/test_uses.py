@@ -53,6 +53,7 @@ def uses(cli, *arguments):
         ("var.3", "|addvar,1,v3||var,3,var3||var,3|", ["read v3", "set 3", "read var3", "read 3"]),
         ("var.3", "|flag,var,3,true||flag,3,true||checkvar,3,3,1|", ["read 3", "read 3"]),
         ("var.0", "|pickitem,0,3,true,false,1,1||optiontovar|", ["set optiontovar"]),
+        ("var.15", "|pickitem,22,1,1||pickitem,0,1,1|", ["read pickitem"]),
         ("string.0", "|clonestring,0,1||pickitem,0,1,1|", ["read 0", "set pickitem"]),
         ("Kabbu", "Kabbu |tail,-5||gettail,1||tail,1|", ["speaks -5", "speaks 1"]),
         ("Tom", "|define,5,Tom||tail,5||next,Tom|", ["declared Tom", "speaks 5", "speaks Tom"]),

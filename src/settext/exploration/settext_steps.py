@@ -23,6 +23,7 @@ from settext.markup.binding import BoundCommand
 from settext.markup.interpreter import begin, interpret
 from settext.markup.marks import OpenBubble, PromptKind, Question, StopPoint, Wait
 from settext.markup.setup import Setup
+from settext.markup.spec import Category
 from settext.markup.stage import Guide, Stage, StageCheckpoint
 from settext.markup.tokens import Token
 from settext.markup.values import Role, VariableRef
@@ -31,7 +32,7 @@ from settext.project.words import words_in_markup
 from settext.runtime.assignments import NAMES_OF_BANKS, word_for
 from settext.runtime.autoplay import NEXT, KeyPress
 from settext.runtime.settext_player import holding_all
-from settext.script.links import calls_in, link_graph, role_of
+from settext.script.links import calls_in, implied_by, link_graph, role_of
 
 _JUMPED = StopPoint(Wait.NEXT)
 _EMPTY = State()
@@ -39,7 +40,6 @@ _MONEY, _BAGS = ("money", None), ("bags", None)
 _SHOWING = ("var", "flagvalue", "currency", "language_currency", "plural", "language_plural")
 _UNFOLLOWED = ("quests", "crystal_berries")
 _CHECKS = ("checkvar", "checktrue", "checkmoney")
-_READ_BY_THE_WAY = {"termacadecheck": (28, 29), "lore": (0,), "pickitem": (15,)}
 _BUBBLES_TOLD_APART, _LONGEST_LIST = 10, 1000
 
 
@@ -70,7 +70,10 @@ class SetTextStepper:
         action, given, uses = call.spec.action, call.arguments, self.uses
         self._actions.add(action)
         read = [_name_of(it) for it in given.values() if isinstance(it, VariableRef)]
-        read += [("vars", slot) for slot in _READ_BY_THE_WAY.get(action, ())]
+        if action not in _CHECKS:
+            read += [
+                ("vars", it) for bank, it, sets in implied_by(call) if bank == "var" and not sets
+            ]
         value, target = given.get("value", given.get("amount")), ("vars", given.get("slot"))
         if action in _CHECKS and value is not None:
             read += [_MONEY] * (action == "checkmoney") + [("vars", value)] * isinstance(value, str)
@@ -158,7 +161,7 @@ class SetTextStepper:
                     return self._place_of(stage)
         except MissingLineError:
             # The game's own variables are taken to hold ids that its tables have.
-            is_id = stage.call.variables or stage.call.spec.action in _READ_BY_THE_WAY
+            is_id = stage.call.variables or stage.call.spec.action in ("lore", "pickitem")
             if not (is_id and self.setup.rules.is_game and stage.call.spec.action not in _CHECKS):
                 raise
             run.is_guess = True
@@ -253,7 +256,7 @@ class _Guide(Guide):
         call, action = stage.call, stage.call.spec.action
         if action == "setflag" and call.variables and self._is_unsure:
             raise UnboundedError
-        if action == "setflag" or (action == "var" and call.arguments["value"] is not None):
+        if action == "setflag" or call.category is Category.EFFECT:
             call.spec.run(stage, **arguments)
         else:
             stage.writer.write("0", stage.token.span.pin())

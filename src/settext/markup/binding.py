@@ -24,7 +24,7 @@ from settext.core.limits import CHARACTERS
 from settext.core.source import Span, new_tuple
 from settext.markup.kinds import MismatchError, either, kind_named, read_options
 from settext.markup.lost_bars import BarReader
-from settext.markup.spec import CommandSpec, Parameter
+from settext.markup.spec import Category, CommandSpec, Parameter
 from settext.markup.tokens import CommandToken, Token, tokenize
 from settext.markup.values import (
     Argument,
@@ -60,6 +60,12 @@ class BoundCommand:
     form: tuple[Parameter, ...] = field(compare=False)
     written: Sequence[Argument] = field(compare=False)
     _references: list[LineRef | Nested] | None = field(default=None, compare=False)
+
+    @property
+    def category(self) -> Category:
+        """`var` shows a variable, but with a value it sets one."""
+        is_setting = self.spec.action == "var" and self.arguments["value"] is not None
+        return Category.EFFECT if is_setting else self.spec.category
 
     def references(self) -> Sequence[LineRef | Nested]:
         """Return every line and piece of markup that this call can lead to."""

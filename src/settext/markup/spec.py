@@ -18,8 +18,8 @@ row's handler gets the parameters of all its forms by name, with None for those 
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from enum import StrEnum
+from dataclasses import dataclass, field, fields, replace
+from enum import Enum, StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -59,6 +59,19 @@ class Delivery(StrEnum):
     """An event that the host answers with true or false."""
 
 
+class Category(Enum):
+    """What a command is to those who read it and do not run it, such as catalogs and saves."""
+
+    STYLE = "changes how the text looks"
+    PICTURE = "shows a picture among the letters"
+    VALUE = "stands for a value"
+    CALL = "stands for a line, whose commands run"
+    GRAMMAR = "stands for words that one language needs and another does not"
+    STAGING = "paces or steers the dialogue, and does no harm if it runs twice"
+    CHECK = "reads the state, and may branch"
+    EFFECT = "changes something that lasts, or tells the host"
+
+
 def nothing(stage: object, answer: object = None, /, **arguments: object) -> None:
     """The handler of what has no effect."""
 
@@ -71,6 +84,10 @@ class CommandSpec:
     action: str
     """What tools know its behaviour by: the name of its handler, which aliases share."""
     delivery: Delivery = Delivery.NONE
+    category: Category = Category.EFFECT
+    reads: str = ""
+    sets: str = ""
+    """The values that it uses though no argument names them, such as `flag.31 var.0`."""
     presets: Mapping[str, object] = field(default_factory=dict)
     """Arguments that the name itself implies."""
     exact: bool = False
@@ -90,19 +107,14 @@ class CommandSpec:
         return tuple(each for form in self.forms for each in form if each.limits)
 
 
-def command(
-    name: str,
-    summary: str,
-    *forms: str,
-    run: Callable[..., None] = nothing,
-    resume: Callable[..., None] = nothing,
-    action: str | None = None,
-    delivery: Delivery = Delivery.NONE,
-    exact: bool = False,
-    **presets: object,
-) -> CommandSpec:
-    action = action or run.__name__.rstrip("_")
-    return CommandSpec(name, summary, forms or ("",), action, delivery, presets, exact, run, resume)
+_FIELDS = {each.name for each in fields(CommandSpec)}
+
+
+def command(name: str, summary: str, *forms: str, **given: Any) -> CommandSpec:
+    """Keywords that are not fields of `CommandSpec` are presets."""
+    own = {key: given.pop(key) for key in _FIELDS & given.keys()}
+    own.setdefault("action", own.get("run", nothing).__name__.rstrip("_"))
+    return CommandSpec(name, summary, forms or ("",), presets=given, **own)
 
 
 def alias(
@@ -114,6 +126,10 @@ def alias(
 
 class Group(list[CommandSpec]):
     """The rows under one heading of the manual, in the order in which they are written."""
+
+    def __init__(self, category: Category = Category.EFFECT) -> None:
+        self._category = category
+        """Of the rows that name no other."""
 
     def command(self, *forms: str, name: str = "", **others: Any) -> Callable[[_Handler], _Handler]:
         """Add a row for the handler below, with its name, and its docstring as the summary."""
@@ -131,7 +147,7 @@ class Group(list[CommandSpec]):
         return resume
 
     def add(self, name: str, summary: str, *forms: str, **others: Any) -> None:
-        self.append(command(name, summary, *forms, **others))
+        self.append(command(name, summary, *forms, **{"category": self._category, **others}))
 
     def alias(self, name: str, of: str, summary: str = "", *forms: str, **presets: Any) -> None:
         row = next(each for each in self if each.name == of)

@@ -1,5 +1,6 @@
 """The tokenizer. Joining the `text` of a string's tokens gives the string back."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -41,6 +42,14 @@ Token = Text | Bar | CommandToken
 
 FEED = Text("\n", Span(Source("\n"), pinned=True))
 """Stands for each break that a line breaker has added before the string runs."""
+
+COMMAND = re.compile(r"(\|[^|]*\|)")
+"""For text that need not be valid. A split keeps the commands, at the odd positions."""
+
+
+def command_name(command: str) -> str:
+    """Return the name as the table has it: `|Next ,-4|` gives `next`."""
+    return command.strip("|").partition(",")[0].strip().lower()
 
 
 def tokenize(text: str, span: Span | None = None, *, literal_bars: bool = False) -> list[Token]:

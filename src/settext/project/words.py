@@ -13,7 +13,8 @@ from settext.core.errors import SetTextError
 from settext.core.source import LINE_END, Source
 from settext.markup.binding import BoundCommand
 from settext.markup.commands import binder_for
-from settext.markup.tokens import Bar, CommandToken, tokenize
+from settext.markup.spec import Category
+from settext.markup.tokens import Bar, CommandToken, command_name, tokenize
 from settext.markup.values import FIT_DIALECT, Nested, Role
 from settext.yarn import line_parser, tree
 from settext.yarn.markup import CHOICES
@@ -82,12 +83,7 @@ def _gap_after(pieces: list[WordPiece]) -> str:
 
 
 _BREAKS = ("line", "backline", "next", "blank", "prompt", "goto", "common")
-_PICTURES = ("icon", "button", "stars")
-_VALUES = (
-    *("string", "call", "menu", "getfrommap", "var", "language_currency", "anstring", "area"),
-    *("flagvalue", "getstorage", "cberrytotal", "medaltotal", "maxmedals"),
-)
-_WITH_WORDS = ("ruby", "language_plural", "minibubble", "prompt", "letterprompt", "var")
+_INSERTS = Category.VALUE, Category.CALL, Category.GRAMMAR
 _FIELD_OR_PAGE_END = re.compile(r"@|\{|\}[^}|]*\}")
 
 _BINDERS = binder_for(FIT_DIALECT), binder_for(GAME_DIALECT)
@@ -111,19 +107,18 @@ def words_in_markup(markup: str, is_row: bool = False, margin: int = 0) -> Words
             pieces += _in_fields(text, start) if is_row else [WordPiece(text, start, end)]
             has_letters = has_letters or bool(text.strip(" @"))
             continue
-        spec = _BINDERS[0].commands.get(token.name.strip().lower())
-        action = spec.action if spec else ""
-        call = _bound(token) if action in _WITH_WORDS else None
+        spec, call = _BINDERS[0].commands.get(command_name(token.text)), _bound(token)
+        action, category = spec and spec.action, call.category if call else spec and spec.category
         if action in _BREAKS and (gap := _gap_after(pieces)):
             pieces.append(WordPiece(gap, start, end))
-        elif action in _PICTURES:
-            pieces.append(WordPiece(PICTURE, start, end))
-        elif action in _VALUES and not (call and call.arguments["value"] is not None):
-            pieces.append(WordPiece(token.text, start, end))
-        if call and (letters := list(call.letters())):
+        elif call and (letters := list(call.letters())):
             text, offset = letters[0] if action == "ruby" else letters[-1]
             pieces.append(WordPiece(text, start + offset, start + offset + len(text)))
             has_letters = True
+        elif category is Category.PICTURE:
+            pieces.append(WordPiece(PICTURE, start, end))
+        elif category in _INSERTS:
+            pieces.append(WordPiece(token.text, start, end))
         for part in call.references() if call else ():
             if isinstance(part, Nested) and part.role is not Role.CALL:
                 asides.append(words_in_markup(part.text, margin=start + part.offset))

@@ -20,6 +20,7 @@ from settext.bugfables.names import speaker_key
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Source, Span, as_key
 from settext.markup.binding import Binder, BoundCommand
+from settext.markup.spec import Category
 from settext.markup.tokens import CommandToken
 from settext.markup.values import FlagTest, LineRef, Nested, Role, VariableRef
 from settext.script.script import COMMON, Script, StoryScript
@@ -297,26 +298,7 @@ def _spread(steps: _Steps) -> _Roles:
 
 # Reading and setting the state
 
-_READERS = ("string", "flagvalue", "checkregional", "checkmapflag", "breakflag")
-_PICK = (("var", 0), ("var", 10), ("string", 0))
-_IMPLIED_SETS: dict[str, tuple[tuple[str, int], ...]] = {
-    "pickitem": (("string", 0),),
-    "additemtoss": (*_PICK, ("var", 1)),
-    "giveitem": (*_PICK, ("string", 1), ("var", 14), ("flag", 31)),
-    "lore": (("string", 0),),
-    "librarybook": (("var", 15),),
-    "completequest": (("var", 47),),
-    "activateselectedquest": (("flag", 2),),
-    "questprompt": (("flag", 2), ("flag", 64)),
-}
-_IMPLIED_READS: dict[str, tuple[tuple[str, int], ...]] = {
-    "giveitem": (("flag", 31),),
-    "itemname": (("flag", 681),),
-    "itemvalue": (("flag", 681),),
-    "questprompt": (("flag", 64), ("var", 0)),
-    "lore": (("var", 0),),
-    "termacadecheck": (("var", 28), ("var", 29)),
-}
+_LORE_LIST, _LORE_BOOKS = 22, 15
 
 
 @_per_script
@@ -334,7 +316,7 @@ def _accesses_in(line: Source, binder: Binder) -> Iterator[Access]:
     for call, span in calls_in(line.text, Span(line), binder):
         for bank, key, sets, offset in _named(call):
             yield Access(line, StateKey(bank, key), sets, span, offset=offset)
-        for bank, key, sets in _implied(call):
+        for bank, key, sets in implied_by(call):
             yield Access(line, StateKey(bank, key), sets, span, is_implied=True)
 
 
@@ -352,21 +334,22 @@ def _named(call: BoundCommand) -> Iterator[tuple[str, Key, bool, int]]:
 
 
 def _only_reads(call: BoundCommand, parameter: str) -> bool:
-    if call.spec.action == "var":
-        return call.arguments["value"] is None
     if call.spec.action == "clonestring":
         return parameter == "source"
-    return call.spec.action in _READERS
+    return call.category in (Category.VALUE, Category.CHECK)
 
 
-def _implied(call: BoundCommand) -> Iterator[tuple[str, Key, bool]]:
+def implied_by(call: BoundCommand) -> Iterator[tuple[str, Key, bool]]:
+    """Yield the bank and key of each value that a command uses by the way, and if it is set."""
     action, arguments = call.spec.action, call.arguments
-    yield from ((bank, key, True) for bank, key in _IMPLIED_SETS.get(action, ()))
-    yield from ((bank, key, False) for bank, key in _IMPLIED_READS.get(action, ()))
+    for names, sets in (call.spec.sets, True), (call.spec.reads, False):
+        for bank, _, key in (name.partition(".") for name in names.split()):
+            yield bank, int(key), sets
     if action == "flagvalue" and isinstance(arguments["slot"], VariableRef):
         yield "flag", ANY, False
     elif action == "pickitem":
         yield from [("var", 0, True)] * (arguments["slot"] is None)
         yield from [("var", 10, True)] * bool(arguments["sell"])
+        yield from [("var", _LORE_BOOKS, False)] * (arguments["listing"] == _LORE_LIST)
     elif action in ("checkvar", "checktrue") and isinstance(arguments["value"], str):
         yield "var", as_key(re.sub(r"^v(?:ar)?(?=\d+$)", "", arguments["value"])), False

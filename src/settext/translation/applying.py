@@ -12,6 +12,7 @@ from settext.bugfables.limits import not_shown
 from settext.core.errors import SetTextError, excerpt
 from settext.core.source import Source
 from settext.markup.binding import Binder
+from settext.markup.commands import EFFECTS
 from settext.markup.kinds import OUT_OF_PARAMETER
 from settext.markup.tokens import CommandToken, Token
 from settext.markup.values import Role
@@ -30,10 +31,6 @@ from settext.translation.units import (
 _LINE_END = re.compile(r"[ \t]*(?:\r\n?|[\n\x0b\x0c\x85\u2028\u2029])[ \t]*")
 _SUSPECT = re.compile(r"[@{}|,\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _INTO_PARAMETER = str.maketrans("|,", "{}")
-_TOGGLES = (
-    *("wavy", "shaky", "rainbow", "glitchy", "fadeletter", "center"),
-    *("bold", "italic", "underline", "strike"),
-)
 
 
 class TranslationError(NamedTuple):
@@ -175,7 +172,7 @@ def _values(ours: list[BoundToken], theirs: list[BoundToken]) -> Errors:
 
 def _styles(ours: list[BoundToken], theirs: list[BoundToken]) -> Errors:
     """Effects and sizes outlast a box, so a unit must leave them as its source does."""
-    for name in (*_TOGGLES, "size"):
+    for name in (*EFFECTS, "center", "size"):
         mine, wanted = ([each for each in side if each.name == name] for side in (ours, theirs))
         offset = mine[-1].span.start if mine else 0
         if name != "size" and (len(mine) - len(wanted)) % 2:

@@ -15,10 +15,10 @@ from settext.core.state import Pending, State
 from settext.layout.box import ANY_HEIGHT
 from settext.layout.passage import Look
 from settext.markup.binding import Binder, BoundCommand
-from settext.markup.commands.inserts import INSERTS
-from settext.markup.commands.text import LAYOUT, RICH_STYLE, STYLE
+from settext.markup.commands import COMMANDS
 from settext.markup.interpreter import begin, interpret
 from settext.markup.setup import Setup
+from settext.markup.spec import Category
 from settext.markup.tokens import CommandToken, Token
 from settext.markup.values import Nested, Role
 from settext.script.links import calls_in, speaker_named_by
@@ -26,10 +26,6 @@ from settext.script.script import Script
 from settext.script.settings import cast_of
 from settext.script.texts import ScriptText, field_uses, file_key, is_settext, texts_of
 from settext.translation.catalog import NAME_PREFIX
-
-VALUES = {spec.name for spec in INSERTS} - {"lore"} | {"button", "icon", "stars", "mothfly"}
-_GRAMMAR = {"plural", "anstring", "ruby"}
-_STYLES = {spec.name for spec in (*LAYOUT, *STYLE, *RICH_STYLE)}
 
 
 class Part(Enum):
@@ -41,15 +37,12 @@ class Part(Enum):
     LOGIC = "is hidden at a unit's edge, and is a number inside it"
 
 
-def _part_of(call: BoundCommand) -> Part:
-    name = call.spec.name
-    if call.spec.action == "host" or (name == "var" and call.arguments["value"] is not None):
-        return Part.LOGIC
-    if name in _GRAMMAR:
-        return Part.GRAMMAR
-    return Part.VALUE if name in VALUES else Part.STYLE if name in _STYLES else Part.LOGIC
-
-
+_PARTS = {
+    Category.STYLE: Part.STYLE,
+    Category.GRAMMAR: Part.GRAMMAR,
+    **dict.fromkeys((Category.VALUE, Category.CALL, Category.PICTURE), Part.VALUE),
+}
+VALUES = {name for name, spec in COMMANDS.items() if _PARTS.get(spec.category) is Part.VALUE}
 _CLEARING = ("next", "blank")
 _LEAVING = ("goto", "common", "prompt", "numberprompt", "letterprompt", "pickitem")
 
@@ -103,7 +96,7 @@ def bound(token: Token, binder: Binder) -> BoundToken:
         call = binder.bind(token)
     except SetTextError as error:
         return BoundToken(*token, Part.LOGIC, None, error)
-    return BoundToken(*token, _part_of(call), call)
+    return BoundToken(*token, _PARTS.get(call.category, Part.LOGIC), call)
 
 
 def unit_commands(text: str, binder: Binder) -> list[BoundToken]:

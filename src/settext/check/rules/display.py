@@ -16,6 +16,7 @@ from settext.core.errors import SetTextError, excerpt, spelt, suggestion
 from settext.core.source import Key, Place, Source, Span
 from settext.fonts.font import ICONS, graphemes
 from settext.layout.box import Box, Line
+from settext.markup.commands import EFFECTS
 from settext.markup.setup import Setup
 from settext.markup.tokens import CommandToken
 from settext.markup.values import Nested
@@ -274,11 +275,7 @@ TOO_MANY_LETTERS = Rule(
 )
 
 
-_EFFECTS = (
-    *("wavy", "shaky", "rainbow", "glitchy", "fadeletter"),
-    *("bold", "italic", "underline", "strike"),
-)
-_NAMES_AN_EFFECT = re.compile(rf"\|\s*(?i:{'|'.join(_EFFECTS)})")
+_NAMES_AN_EFFECT = re.compile(rf"\|\s*(?i:{'|'.join(EFFECTS)})")
 
 
 def _open_effect(text: ScriptText, setup: Setup) -> Iterator[Finding]:
@@ -290,7 +287,7 @@ def _open_effect(text: ScriptText, setup: Setup) -> Iterator[Finding]:
         return
     # The rules may lack `bold`, or the host may have its own.
     commands = setup.binder.commands
-    effects = [name for name in _EFFECTS if name in commands and commands[name].action != "host"]
+    effects = [name for name in EFFECTS if name in commands and commands[name].action != "host"]
     opened: dict[str, Span] = {}
     for token in tokens:
         name = token.name.strip().lower() if isinstance(token, CommandToken) else ""

@@ -2,7 +2,7 @@
 
 Each module here has a few groups of commands. To add one, write its handler in the module where it
 belongs, under its group's decorator, with its forms in the notation of `spec.py`. A row that shares
-a handler is added by a call. Binding, events, the checks of arguments and the manual's list all
+a handler is added by a call. Binding, events, checks, catalogs, saves and the manual's list all
 follow from the row. `tools/generate.py` writes that list and `events.pyi` anew.
 """
 
@@ -41,6 +41,10 @@ GROUPS = {
 
 COMMANDS = {spec.name: spec for group in GROUPS.values() for spec in group}
 RICH_COMMANDS = {spec.name: spec for spec in (*text.RICH_STYLE, *inserts.RICH_INSERTS)}
+EFFECTS = [
+    spec.name for spec in (*text.STYLE, *text.RICH_STYLE) if spec.action in ("toggle", "glitchy")
+]
+"""The styles that one command turns on, and the same command off."""
 
 HostCommands = Mapping[str, str | Sequence[str]]
 """A host's own commands: each name with its form, or forms, in the notation of `spec.py`."""

@@ -16,11 +16,11 @@ from settext.markup.marks import (
     OpenBubble,
     Pause,
 )
-from settext.markup.spec import Delivery, Group
+from settext.markup.spec import Category, Delivery, Group
 from settext.markup.stage import Stage
 from settext.markup.values import LineRef, Nested, Role
 
-BOXES = Group()
+BOXES = Group(Category.STAGING)
 
 _FRAMES = range(-1, 8)
 _BUBBLE_LINGERS = 1.5
@@ -70,7 +70,7 @@ def faketail(stage: Stage) -> None:
     stage.writer.reveal()
 
 
-@BOXES.command("number:int name:text")
+@BOXES.command("number:int name:text", category=Category.EFFECT)
 def define(stage: Stage, number: int, name: str) -> None:
     """Gives a character's number a name."""
     stage.reader.charge(len(stage.memory.names))
@@ -104,6 +104,7 @@ def backbox(stage: Stage, color: int) -> None:
     "text:bubble speaker:entity y:float?",
     "text:bubble?",
     delivery=Delivery.EVENT,
+    category=Category.EFFECT,
 )
 def minibubble(
     stage: Stage,

@@ -10,11 +10,11 @@ from settext.markup import jumps
 from settext.markup.commands.boxes import tail
 from settext.markup.kinds import KINDS
 from settext.markup.marks import BACKTRACK_LOCK, HistoryLock, Wait
-from settext.markup.spec import Group, command
+from settext.markup.spec import Category, Group, command
 from settext.markup.stage import Stage
 from settext.markup.values import Argument, FlagTest, LineRef, Nested, Role, VariableRef
 
-FLOW = Group()
+FLOW = Group(Category.STAGING)
 
 _SPEAKER = "speaker:entity? animation:label[transition]?"
 _NEXT = Wait.NEXT  # Looking an enum's member up is slow, and this is the commonest command.
@@ -79,7 +79,7 @@ def end(stage: Stage) -> None:
             stage.writer.mark(HistoryLock("|end|"))
 
 
-@FLOW.command("slot:flag")
+@FLOW.command("slot:flag", category=Category.CHECK)
 def breakflag(stage: Stage, slot: Key) -> None:
     """Removes the closing wait if the flag is false."""
     jumps.branch(stage, not stage.state.flags.get(slot), end)
@@ -126,25 +126,25 @@ def halt(stage: Stage) -> None:
     stage.memory.skips_closing_wait = stage.reader.depth > 0
 
 
-@FLOW.command()
+@FLOW.command(category=Category.EFFECT)
 def lockbacktrack(stage: Stage) -> None:
     """Forbids going back for the rest of the dialogue."""
     stage.writer.mark(BACKTRACK_LOCK)
 
 
-@FLOW.command("count:int")
+@FLOW.command("count:int", category=Category.EFFECT)
 def ignorenext(stage: Stage, count: int) -> None:
     """Passes over the next commands."""
     stage.memory.commands_to_ignore = count
 
 
-@FLOW.command()
+@FLOW.command(category=Category.EFFECT)
 def testdiag(stage: Stage) -> None:
     """From here on, runs only the commands of the game's test mode."""
     stage.memory.testing = True
 
 
-@FLOW.command("_:bool")
+@FLOW.command("_:bool", category=Category.EFFECT)
 def questbreak(stage: Stage) -> None:
     """Ends the string, except on the quest board."""
     if not stage.setup.game.allows("quests"):
@@ -152,14 +152,14 @@ def questbreak(stage: Stage) -> None:
 
 
 INERT = tuple(
-    command(name, "Accepted, and does nothing in a dialogue.")
+    command(name, "Accepted, and does nothing in a dialogue.", category=Category.STAGING)
     for name in (
         "buffer", "checkitem", "getitem", "leafin", "leafout", "librarybreak", "name", "openboard",
     )
 )  # fmt: skip
 
 
-CHECKS = Group()
+CHECKS = Group(Category.CHECK)
 
 _ALL_QUESTS = 60
 _HIGH_SCORES = {28: 9500, 29: 4500}
@@ -261,7 +261,7 @@ def checkminibubble(stage: Stage, line: LineRef) -> None:
     jumps.jump_if(stage, bool(stage.memory.open_bubbles), line, clear=False)
 
 
-@CHECKS.command("line:line beaten:line")
+@CHECKS.command("line:line beaten:line", reads="var.28 var.29")
 def termacadecheck(stage: Stage, line: LineRef, beaten: LineRef) -> None:
     """Does `goto`: to `beaten` if variable 28 is over 9500 and variable 29 over 4500."""
     is_beaten = all(stage.number_in(slot) > best for slot, best in _HIGH_SCORES.items())

@@ -5,12 +5,12 @@ from settext.core.languages import plural_index
 from settext.core.source import Key, Markup, write_decimal
 from settext.markup import jumps
 from settext.markup.commands.state import article, checked_slot, set_variable
-from settext.markup.spec import Group
+from settext.markup.spec import Category, Group
 from settext.markup.stage import Stage
 from settext.markup.tokens import CommandToken, Text, Token
 from settext.markup.values import Letters, LineRef
 
-INSERTS, RICH_INSERTS = Group(), Group()
+INSERTS, RICH_INSERTS = Group(Category.VALUE), Group(Category.VALUE)
 
 _MEDALS_IN_THE_GAME = 120
 _AFTER_LORE = "|break||hide||fwait,0.05||boxstyle,3||fwait,0.05||hide||goto,1|"
@@ -58,7 +58,7 @@ INSERTS.alias(
 )
 
 
-@INSERTS.command(*_forms("line:called"))
+@INSERTS.command(*_forms("line:called"), category=Category.CALL)
 def call(
     stage: Stage, line: LineRef, option: str | None, width: float | None, scale: float | None
 ) -> None:
@@ -76,7 +76,7 @@ def menu(
     _insert(stage, stage.markup(text), option, width, scale)
 
 
-@INSERTS.command("map_id:id[0..245] line:id[0..]")
+@INSERTS.command("map_id:id[0..245] line:id[0..]", category=Category.CALL)
 def getfrommap(stage: Stage, map_id: Key, line: Key) -> None:
     """Inserts a line of another map."""
     tokens = stage.tokens_of(stage.setup.script.map(map_id)[line].source)
@@ -103,13 +103,13 @@ def currency(stage: Stage, amount: int) -> None:
     jumps.insert(stage, stage.markup(f"{amount} {unit.text}"))
 
 
-@INSERTS.command("value:value one:letters many:letters")
+@INSERTS.command("value:value one:letters many:letters", category=Category.GRAMMAR)
 def plural(stage: Stage, value: int, one: Letters, many: Letters) -> None:
     """Inserts `one` if the value is 1, else `many`."""
     _say(stage, (one if value == 1 else many).text)
 
 
-@INSERTS.command("item:item[var3,ware] medal:int=0")
+@INSERTS.command("item:item[var3,ware] medal:int=0", category=Category.GRAMMAR)
 def anstring(stage: Stage, item: Key, medal: int) -> None:
     """Inserts the article of an item or medal."""
     jumps.insert(stage, stage.markup(article(stage, item, is_medal=medal != 0)))
@@ -152,7 +152,7 @@ def maxmedals(stage: Stage) -> None:
     _say(stage, _MEDALS_IN_THE_GAME)
 
 
-@INSERTS.command()
+@INSERTS.command(category=Category.EFFECT, reads="var.0", sets="string.0")
 def lore(stage: Stage) -> None:
     """Shows the lore book in variable 0, then goes to id 1."""
     book = stage.setup.script.field("LoreText", stage.state.vars.get(0, 0), 1)
@@ -161,13 +161,13 @@ def lore(stage: Stage) -> None:
     jumps.break_anew(stage)
 
 
-@RICH_INSERTS.command("base:base reading:reading", exact=True)
+@RICH_INSERTS.command("base:base reading:reading", exact=True, category=Category.GRAMMAR)
 def ruby(stage: Stage, base: Letters, reading: Letters) -> None:
     """Shows text with its reading above it."""
     stage.writer.write(base.text, stage.token.span.shifted(base.offset), ruby=reading.text)
 
 
-@RICH_INSERTS.command("value:value forms:letters+", name="plural")
+@RICH_INSERTS.command("value:value forms:letters+", name="plural", category=Category.GRAMMAR)
 def language_plural(stage: Stage, value: int, forms: tuple[Letters, ...]) -> None:
     """Inserts the form that the language takes for the value."""
     _say(stage, forms[plural_index(value, stage.setup.area.language, len(forms))].text)

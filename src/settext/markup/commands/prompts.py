@@ -8,7 +8,7 @@ from settext.markup import jumps
 from settext.markup.commands.state import BAGS, LORE_BOOKS_VAR, item_name, name_in, set_sale_price
 from settext.markup.interpreter import run_beside
 from settext.markup.marks import PromptKind, Question, Wait
-from settext.markup.spec import Group
+from settext.markup.spec import Category, Group
 from settext.markup.stage import Stage
 from settext.markup.tokens import Token
 from settext.markup.values import Choices, LineRef, Nested, Role, Word
@@ -35,7 +35,7 @@ def _go_on(stage: Stage, tokens: list[Token]) -> None:
     jumps.redirect(stage, tokens, clear=True)
 
 
-@PROMPTS.command("options:options")
+@PROMPTS.command("options:options", category=Category.STAGING)
 def prompt(stage: Stage, options: Choices) -> None:
     """Offers options, each of which leads to a line."""
     labels = tuple(_label(stage, stage.tokens_of(label)) for label in options.labels)
@@ -116,6 +116,7 @@ def _listed_name(stage: Stage, listing: int, item: Key) -> str:
 @PROMPTS.command(
     "listing:int slot:var _:bool sell:bool line:line cancel:line _:int?",
     "listing:int line:line cancel:line",
+    sets="string.0",
 )
 def pickitem(stage: Stage, listing: int, **_: object) -> None:
     """Offers a list; the pick goes to a variable and its name to string 0."""
@@ -153,7 +154,7 @@ def after_pickitem(
         jumps.redirect(stage, stage.tokens_of(target), clear=True)
 
 
-@PROMPTS.command()
+@PROMPTS.command(reads="flag.64 var.0", sets="flag.2 flag.64")
 def questprompt(stage: Stage) -> None:
     """Has the first option of later prompts take the quest in variable 0."""
     stage.memory.quest_prompt = True

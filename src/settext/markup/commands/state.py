@@ -170,7 +170,9 @@ def additem(stage: Stage, bag: int | None, item: Key) -> None:
         stage.change(Change("append", BAGS[bag], None, item))
 
 
-@BELONGINGS.command("kind:0..3 var item:idvar", "kind:0..3 item:id")
+@BELONGINGS.command(
+    "kind:0..3 var item:idvar", "kind:0..3 item:id", sets="var.0 var.10 string.0 var.1"
+)
 def additemtoss(stage: Stage, kind: int, item: Key) -> None:
     """Gives an item (0), key item (1) or medal (2) and ends; a full bag asks what to drop."""
     if kind == _ITEM and _bag_is_full(stage):
@@ -188,6 +190,8 @@ def additemtoss(stage: Stage, kind: int, item: Key) -> None:
     "kind:-1..3 var item:idvar line:line entity:entity[number]=-1",
     "kind:-1..3 item:id[gift] line:line entity:entity[number]=-1",
     delivery=Delivery.HOLD,
+    reads="flag.31",
+    sets="var.0 var.10 string.0 string.1 var.14 flag.31",
 )
 def giveitem(stage: Stage, /, **arguments: Key) -> None:
     """Presents money (-1), an item (0), a key item (1), a medal (2) or a crystal berry (3), then
@@ -256,7 +260,7 @@ def removeitemat(stage: Stage, bag: int, index: int | None) -> None:
         stage.change(Change("remove at", BAGS[bag], position, held[position]))
 
 
-@BELONGINGS.command("item:item[ware] slot:string=0 medal:word(0|1)?")
+@BELONGINGS.command("item:item[ware] slot:string=0 medal:word(0|1)?", reads="flag.681")
 def itemname(stage: Stage, item: Key, slot: Key, medal: str | None) -> None:
     """Puts the name of an item, or with `1` a medal, in a string."""
     if medal == "1" and stage.state.flags.get(_MYSTERY_FLAG):
@@ -265,7 +269,7 @@ def itemname(stage: Stage, item: Key, slot: Key, medal: str | None) -> None:
         stage.set("strings", slot, item_name(stage, item, is_medal=medal == "1"))
 
 
-@BELONGINGS.command("item:item[ware] slot:var=0 medal:word(0|1)?")
+@BELONGINGS.command("item:item[ware] slot:var=0 medal:word(0|1)?", reads="flag.681")
 def itemvalue(stage: Stage, item: Key, slot: Key, medal: str | None) -> None:
     """Puts the price of an item, or with `1` a medal, in a variable."""
     is_mystery = medal == "1" and stage.state.flags.get(_MYSTERY_FLAG)
@@ -281,14 +285,14 @@ def addquest(stage: Stage, quest: Key, board: int) -> None:
 BELONGINGS.add("addboard", "Opens a quest.", "quest:label[quest-name]", run=addquest, board=0)
 
 
-@BELONGINGS.command("quest:item[quest]=v0")
+@BELONGINGS.command("quest:item[quest]=v0", sets="flag.2")
 def activateselectedquest(stage: Stage, quest: Key) -> None:
     """Takes a quest, by default from variable 0."""
     stage.set("quests", quest, TAKEN)
     stage.set("flags", _QUESTS_SEEN_FLAG, True)
 
 
-@BELONGINGS.command("quest:id[quest]")
+@BELONGINGS.command("quest:id[quest]", sets="var.47")
 def completequest(stage: Stage, quest: Key) -> None:
     """Completes a quest, and counts it in variable 47."""
     stage.set("quests", quest, COMPLETED)
@@ -304,7 +308,7 @@ def takeopenquests(stage: Stage) -> None:
             stage.set("quests", quest, TAKEN)
 
 
-@BELONGINGS.command(delivery=Delivery.EVENT)
+@BELONGINGS.command(delivery=Delivery.EVENT, sets="var.15")
 def librarybook(stage: Stage) -> None:
     """Counts a lore book in variable 15."""
     add_to_variable(stage, LORE_BOOKS_VAR, 1)

@@ -6,11 +6,12 @@ from settext.layout.passage import SPRITE_LETTER, Feed
 from settext.markup import jumps
 from settext.markup.keys import keys_of
 from settext.markup.marks import Pause, SkipRule
-from settext.markup.spec import Group
+from settext.markup.spec import Category, Group
 from settext.markup.stage import Stage
 from settext.markup.tokens import CommandToken
 
-LAYOUT, STYLE, RICH_STYLE, TYPING = Group(), Group(), Group(), Group()
+LAYOUT, STYLE, RICH_STYLE = (Group(Category.STYLE) for _ in range(3))
+TYPING = Group(Category.STAGING)
 
 _DEFAULT_PACE = 0.02
 _NO_LIMIT = 99999.0
@@ -157,13 +158,13 @@ def _show(stage: Stage, sprite: Sprite, count: int = 1) -> None:
         stage.writer.write(SPRITE_LETTER * count, stage.token.span.pin(), sprite)
 
 
-@STYLE.command("name:id[0..] scale:float=1 _:int?")
+@STYLE.command("name:id[0..] scale:float=1 _:int?", category=Category.PICTURE)
 def icon(stage: Stage, name: Key, scale: float) -> None:
     """Shows a picture among the letters."""
     _show(stage, Sprite("icon", name, scale))
 
 
-@STYLE.command("action:0..9 _:int? _:text?")
+@STYLE.command("action:0..9 _:int? _:text?", category=Category.PICTURE)
 def button(stage: Stage, action: int | str) -> None:
     """Shows the key for an action."""
     setup = stage.setup
@@ -171,16 +172,22 @@ def button(stage: Stage, action: int | str) -> None:
     _show(stage, Sprite("button", label))
 
 
-RICH_STYLE.add("button", "Shows the key for an action.", "action:action _:int? _:text?", run=button)
+RICH_STYLE.add(
+    "button",
+    "Shows the key for an action.",
+    "action:action _:int? _:text?",
+    run=button,
+    category=Category.PICTURE,
+)
 
 
-@STYLE.command("count:int")
+@STYLE.command("count:int", category=Category.PICTURE)
 def stars(stage: Stage, count: int) -> None:
     """Shows a row of stars."""
     _show(stage, Sprite("star", scale=0.9), count)
 
 
-@STYLE.command("count:int=1 scale:float=0.35")
+@STYLE.command("count:int=1 scale:float=0.35", category=Category.PICTURE)
 def mothfly(stage: Stage, count: int, scale: float) -> None:
     """Shows a row of scribbles."""
     scribble = f"|icon,{_SCRIBBLE_ICON},{scale}|"

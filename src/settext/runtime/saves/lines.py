@@ -13,9 +13,8 @@ from settext.core.matching import Match, MatchItem, Verdict, match, unknown
 from settext.core.source import Key, Place, Source, Span
 from settext.core.stored import Data, filled
 from settext.markup.binding import Binder
-from settext.markup.commands.inserts import RICH_INSERTS
-from settext.markup.commands.text import LAYOUT, RICH_STYLE, STYLE, TYPING
 from settext.markup.setup import NO_SCRIPT, Setup
+from settext.markup.spec import Category
 from settext.markup.tokens import FEED, CommandToken, Text, Token
 from settext.markup.values import Nested
 from settext.runtime.options import translated, untranslated, untranslated_script
@@ -33,14 +32,7 @@ from settext.script.outline import (
 )
 from settext.script.script import COMMON, Script
 
-_WITHOUT_EFFECT = {
-    *(spec.action for spec in (*LAYOUT, *STYLE, *RICH_STYLE, *TYPING, *RICH_INSERTS)),
-    *("next", "blank", "break", "nothing"),
-    *("tail", "faketail", "boxstyle", "hide", "backbox", "waitminibubble", "destroyminibubble"),
-    *("string", "menu", "currency", "anstring", "area", "flagvalue", "getstorage", "plural"),
-    *("cberrytotal", "medaltotal", "maxmedals"),
-    *("goto", "common", "prompt", "end", "breakend", "halt"),
-}
+_WITH_EFFECT = Category.CALL, Category.CHECK, Category.EFFECT
 
 
 def effects_in(markup: str, binder: Binder) -> list[str]:
@@ -55,8 +47,8 @@ def _effects_of(command: str, binder: Binder) -> tuple[str, ...]:
     except SetTextError:
         return ()
     nested = [each.text for each in call.references() if isinstance(each, Nested)]
-    inner, action = effects_in("".join(nested), binder), call.spec.action
-    if action in _WITHOUT_EFFECT or (action == "var" and call.arguments["value"] is None):
+    inner = effects_in("".join(nested), binder)
+    if call.category not in _WITH_EFFECT:
         return tuple(inner)
     name, *parts = map(str.strip, masked(command, binder)[1:-1].split(","))
     return ",".join([name.lower(), *("@" if it.startswith("@") else it for it in parts)]), *inner
