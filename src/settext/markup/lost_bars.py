@@ -15,7 +15,7 @@ from typing import NamedTuple
 from settext.core.errors import UnclosedCommandError, excerpt
 from settext.core.source import Source, Span
 from settext.markup.kinds import nested
-from settext.markup.tokens import CommandToken
+from settext.markup.tokens import CommandToken, command_name
 from settext.markup.values import Argument, Role
 
 _WORD = re.compile(r"\s*+([A-Za-z_]\w*+)")
@@ -105,7 +105,7 @@ class BarReader:
         return in_text.first_fault
 
     def _is_named(self, piece: str) -> bool:
-        return piece.partition(",")[0].strip().lower() in self.names
+        return command_name(piece) in self.names
 
     def _is_valid(self, piece: str) -> bool:
         return self._is_named(piece) and self.binds(piece)

@@ -21,6 +21,7 @@ from settext.core.source import Key, Source, Span
 from settext.markup.binding import Binder, BoundCommand
 from settext.markup.commands.state import TUTORIAL_LINE
 from settext.markup.setup import Setup
+from settext.markup.tokens import COMMAND
 from settext.markup.values import Role
 from settext.project.link_labels import ways_from
 from settext.project.words import words_in_line, words_in_markup
@@ -45,7 +46,6 @@ _REACH = 32
 _STARTER, _ANOTHER = "whoever starts ", "another line"
 _INSERTING = ("call", "menu", "getfrommap")
 _NAMING = ("tail", "next", "blank", "minibubble", "boxstyle", "goto", *_INSERTING)
-_COMMAND = re.compile(r"\|[^|]*\|")
 _PROMPT = re.compile(r"(?i)\|\s*prompt\s*,")
 _TATTLE = re.compile(r"(?i)enemytattle:\d+\.(vi|kabbu|leif)#")
 
@@ -126,7 +126,7 @@ class LineContext:
         if turns := self._known_turns.get(line[:4]):
             return turns
         turns = self._known_turns[line[:4]] = [_Turn(-1, None)]
-        for command in _COMMAND.finditer(line.text):
+        for command in COMMAND.finditer(line.text):
             for call, offset in _naming_calls(command[0], binder):
                 start, action = command.start() + offset, call.spec.action
                 is_bare = action == "boxstyle" and call.arguments["frame"] == -1
@@ -231,7 +231,7 @@ class LineContext:
         for line, offset in islice(places, _REACH):
             spans = self._sets(line.path).get((line.line, line.column, key), [])
             if earlier := [it.start for it in spans if it.start < offset]:
-                found += _COMMAND.findall(line.text, earlier[-1])[:1]
+                found += COMMAND.findall(line.text, earlier[-1])[:1]
             else:
                 links = self._into.get(line[1:4], [])[:_REACH]
                 places += ((it.line, it.span.start + 1) for it, _, _ in links)

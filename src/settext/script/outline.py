@@ -17,12 +17,12 @@ from settext.core.languages import language_fault
 from settext.core.matching import MatchItem
 from settext.core.source import Key, Source, Span
 from settext.markup.binding import Binder
+from settext.markup.tokens import COMMAND
 from settext.markup.values import LineRef
 from settext.script.links import calls_in
 from settext.script.script import Script
 from settext.script.settings import find_settings
 
-_COMMAND = re.compile(r"\|[^|]*\|")
 _ID = re.compile(r"[\w.-]+")
 _LANGUAGE = re.compile(r"([a-z]{2})(?:[-_][A-Za-z]{2,4})?")
 
@@ -56,16 +56,12 @@ def with_ids(command: str, ids: list[tuple[int, int, Key]]) -> str:
     return command
 
 
-def commands_in(markup: str) -> list[str]:
-    return _COMMAND.findall(markup)
-
-
 def masked(markup: str, binder: Binder) -> str:
     def mask(command: re.Match[str]) -> str:
         places = references_in(command[0], binder)
         return with_ids(command[0], [(start, end, "#") for start, end, _ in places])
 
-    return _COMMAND.sub(mask, markup)
+    return COMMAND.sub(mask, markup)
 
 
 def digest(text: str, digits: int = 8) -> str:

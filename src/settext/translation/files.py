@@ -14,6 +14,7 @@ from settext.core.errors import FileError, UsageError, refusal
 from settext.core.files import how_to_get, located, read_bytes
 from settext.core.languages import language_tag
 from settext.core.source import Place
+from settext.markup.tokens import COMMAND
 from settext.script.settings import find_settings
 from settext.translation.catalog import Catalog, CatalogFile, Entry
 from settext.translation.formats.po import PoFile
@@ -88,7 +89,7 @@ def read_catalog(path: str | os.PathLike[str]) -> Catalog:
 def has_pages(entry_id: str, source: str) -> bool:
     """Say whether an entry is a whole row of `AreaDesc`, as the first release extracted it."""
     is_area = "{" in source and re.fullmatch(r"(?i)areadesc:\d+#\d{1,9}", entry_id)
-    return bool(is_area) and "{" in re.sub(r"\|[^|]*\|", "", source)
+    return bool(is_area) and "{" in COMMAND.sub("", source)
 
 
 def in_pages(entries: Iterable[Entry]) -> Iterator[Entry]:

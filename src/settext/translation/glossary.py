@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from settext.bugfables.names import PLACEHOLDER
 from settext.core.languages import for_language, language_tag
 from settext.fonts.font import count_words
+from settext.markup.tokens import COMMAND, command_name
 from settext.translation.catalog import is_name_id
 from settext.translation.pairing import AnyUnit
 from settext.translation.units import VALUES
@@ -44,7 +45,6 @@ _VES = re.compile("(?<=ea|oa|ie|[eo]l|ni|wi)(?:ves|fe)$")
 _STOP = re.compile("[.!?,]")
 _IN_SENTENCE = re.compile(r"[\w,;◆]\s*[(\"“„«']?$")
 _BETWEEN_SENTENCES = re.compile(r"(?<=[^.][.!?؟])\s+(?=\S)|(?<=[。！？])\s*(?=\w)")
-_COMMAND = re.compile(r"\|([^|,]*),?([^|]*)\|")
 UNITY_TAG = rf"(?i:</?(?:(?:{'|'.join(UNITY_TAGS)})(?: *=[^<>]*| [\w-]+=[^<>]*| */?)|#\w+)>)"
 _MARKUP = re.compile(rf"\\(.)|\[[^\[\]]*\]|\{{\d+\}}|{UNITY_TAG}")
 _FORM = re.compile(r'(?<!value)=(?:"([^"]*)"|([^\s/\]]+))')
@@ -57,12 +57,12 @@ def plain_settext(text: str, forms: slice = slice(None)) -> str:
     """Return a unit's words, with these forms of a plural, and a sign for each value."""
 
     def shown(command: re.Match[str]) -> str:
-        name, given = command[1].strip().lower(), command[2].split(",")
+        name, given = command_name(command[0]), command[0][1:-1].partition(",")[2].split(",")
         if name in ("plural", "ruby"):
             return "/".join(given[1:][forms]) if name == "plural" else given[0]
         return "\n" if name.endswith("line") else "◆" * (name in VALUES or name == "anstring")
 
-    return PLACEHOLDER.sub("◆", _COMMAND.sub(shown, text))
+    return PLACEHOLDER.sub("◆", COMMAND.sub(shown, text))
 
 
 def plain_yarn(text: str, forms: slice = slice(None)) -> str:

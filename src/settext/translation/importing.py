@@ -15,19 +15,17 @@ from settext.core.errors import SetTextError
 from settext.core.matching import Verdict
 from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
-from settext.markup.tokens import CommandToken, Token, tokenize
+from settext.markup.tokens import COMMAND, CommandToken, Token, command_name, tokenize
 from settext.markup.values import Role
 from settext.script.links import link_graph, with_roles_of
 from settext.script.script import Script
 from settext.script.texts import field_uses
 from settext.translation.applying import wording
 from settext.translation.catalog import Entry
-from settext.translation.units import Part, Unit, bound, file_name, units_in_line
+from settext.translation.units import VALUES, Part, Unit, bound, file_name, units_in_line
 
 _NEXT = "|next|"
 _LINE = re.compile(r"\|(?:pause|unpause|shop|library)?line\|", re.IGNORECASE)
-_VALUE = re.compile(r"\|(s?string|var|call|menu|button|icon|currency)\b", re.IGNORECASE)
-_COMMAND = re.compile(r"(\|[^|]*\|)")
 _COLOR = re.compile(r"\|color,([^|]*)\|", re.IGNORECASE)
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]")
 _SENTENCE_END = re.compile(r"[.!?…。！？~♪—-]\W*$")
@@ -183,7 +181,7 @@ def _bare(text: str) -> str:
 def _split(text: str, command: re.Pattern[str]) -> list[str]:
     """Split at a command, and not at a word that stands between two others."""
     parts: list[list[str]] = [[]]
-    for token in _COMMAND.split(text):
+    for token in COMMAND.split(text):
         if command.fullmatch(token):
             parts.append([])
         else:
@@ -207,9 +205,11 @@ def _joined(parts: Sequence[str]) -> str:
 
 def _as_shown(text: str) -> str:
     """Return a text with a letter for each value, a space for each break, and no other command."""
-    return _COMMAND.sub(
-        lambda found: "x" if _VALUE.match(found[0]) else " " * found[0].endswith("line|"), text
-    )
+
+    def shown(command: re.Match[str]) -> str:
+        return "x" if command_name(command[0]) in VALUES else " " * command[0].endswith("line|")
+
+    return COMMAND.sub(shown, text)
 
 
 class _Break(NamedTuple):
@@ -227,7 +227,7 @@ class _Break(NamedTuple):
 
 def _breaks(text: str) -> list[_Break]:
     parts = _split(text, _LINE)
-    commands = (token for token in _COMMAND.findall(text) if _LINE.fullmatch(token))
+    commands = (token for token in COMMAND.findall(text) if _LINE.fullmatch(token))
     ends = list(accumulate(len(_bare(part)) for part in parts))
     return [
         _Break(command, end / (ends[-1] or 1), _ends_in_space(part), _ends_midway(part))
@@ -284,7 +284,7 @@ def _true_cuts(boxes: list[str], wanted: list[str]) -> tuple[list[int], bool]:
             [
                 at
                 for at in range(1, len(side))
-                if not (seems_added(side[at - 1]) and _bare(_COMMAND.sub("", side[at])))
+                if not (seems_added(side[at - 1]) and _bare(COMMAND.sub("", side[at])))
             ]
             for side in (boxes, wanted)
         ]
@@ -300,7 +300,7 @@ def _true_cuts(boxes: list[str], wanted: list[str]) -> tuple[list[int], bool]:
 
 
 def _ends_midway(text: str) -> bool:
-    words = _COMMAND.sub("", text).strip()
+    words = COMMAND.sub("", text).strip()
     return bool(words) and not _SENTENCE_END.search(words[-8:])
 
 
@@ -445,7 +445,7 @@ class _Importer:
         if wanted == found and len(parts) == 1:
             return text, True
         keys, done, result = iter(found), 0, []
-        for token in _COMMAND.split(text):
+        for token in COMMAND.split(text):
             if not re.fullmatch(r"\|\d+\|", token):
                 result.append(token)
             elif (key := next(keys, None)) in wanted[done : done + 20]:

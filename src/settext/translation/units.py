@@ -19,7 +19,7 @@ from settext.markup.commands import COMMANDS
 from settext.markup.interpreter import begin, interpret
 from settext.markup.setup import Setup
 from settext.markup.spec import Category
-from settext.markup.tokens import CommandToken, Token
+from settext.markup.tokens import CommandToken, Token, command_name
 from settext.markup.values import Nested, Role
 from settext.script.links import calls_in, speaker_named_by
 from settext.script.script import Script
@@ -67,7 +67,7 @@ class BoundToken(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.text[1:-1].partition(",")[0].strip().lower() if self.part else ""
+        return command_name(self.text) if self.part else ""
 
     @property
     def arguments(self) -> list[str]:

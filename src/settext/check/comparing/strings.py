@@ -20,7 +20,7 @@ from settext.core.source import Place, Source, Span, read_decimal
 from settext.markup.binding import Binder, BoundCommand
 from settext.markup.commands import flow, prompts, state, world
 from settext.markup.kinds import OUT_OF_PARAMETER
-from settext.markup.tokens import CommandToken
+from settext.markup.tokens import COMMAND, CommandToken
 from settext.markup.values import Choices, Entity, LineRef, Nested
 from settext.script.script import Script
 from settext.translation.applying import unmatched
@@ -62,12 +62,9 @@ def _comma_before(command: BoundToken, parameter: int) -> Place:
     return command.span.shifted(len(before)).place
 
 
-_NO_WORDS = re.compile(r"\|[^|]*\||\s")
-
-
 def bare_words(text: str) -> str:
     """Return a text without its commands and spaces."""
-    return _NO_WORDS.sub("", text)
+    return "".join(COMMAND.sub("", text).split())
 
 
 def needs_translating(text: str) -> bool:
@@ -83,7 +80,6 @@ def from_difference(ours: str, theirs: str) -> tuple[str, str]:
     return excerpt(ours), excerpt(theirs)
 
 
-_COMMAND = re.compile(r"\|[^|]*\|")
 _PAGE_FLAG = re.compile(r"\}[^}]*\}")
 _MOST_PLACED = 1000
 
@@ -169,7 +165,7 @@ def _after_jump(line: Source, commands: list[BoundToken]) -> Finding | None:
         if not line.text.startswith(token.text, token.span.start):
             continue  # It is inside a bubble.
         end = token.span.start + len(token.text)
-        if not (words := _COMMAND.sub("", line.text[end:]).strip()):
+        if not (words := COMMAND.sub("", line.text[end:]).strip()):
             return None
         message = f"'{excerpt(words, 30)}' never shows, since it comes after {excerpt(token.text)}"
         advice = "Put the words before the jump."
@@ -179,7 +175,7 @@ def _after_jump(line: Source, commands: list[BoundToken]) -> Finding | None:
 
 def page_differences(ours: Source, theirs: Source) -> Iterator[Finding]:
     """In a table's field, `}FLAG}` starts a page that shows only with that flag."""
-    mine, wanted = (_PAGE_FLAG.findall(_COMMAND.sub("", each.text)) for each in (ours, theirs))
+    mine, wanted = (_PAGE_FLAG.findall(COMMAND.sub("", each.text)) for each in (ours, theirs))
     if list(dict.fromkeys(mine)) != list(dict.fromkeys(wanted)):
         written = [excerpt(" ".join(each)) or "none" for each in (mine, wanted)]
         message = f"the pages' flags are {written[0]}, and the source's are {written[1]}"

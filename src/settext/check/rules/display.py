@@ -18,7 +18,7 @@ from settext.fonts.font import ICONS, graphemes
 from settext.layout.box import Box, Line
 from settext.markup.commands import EFFECTS
 from settext.markup.setup import Setup
-from settext.markup.tokens import CommandToken
+from settext.markup.tokens import CommandToken, command_name
 from settext.markup.values import Nested
 from settext.script.links import calls_in, speaker_named_by
 from settext.script.settings import Settings, cast_of, theme_keys
@@ -290,7 +290,7 @@ def _open_effect(text: ScriptText, setup: Setup) -> Iterator[Finding]:
     effects = [name for name in EFFECTS if name in commands and commands[name].action != "host"]
     opened: dict[str, Span] = {}
     for token in tokens:
-        name = token.name.strip().lower() if isinstance(token, CommandToken) else ""
+        name = command_name(token.text) if isinstance(token, CommandToken) else ""
         if name in effects and not opened.pop(name, None):
             opened[name] = token.span
     for name, span in opened.items():

@@ -8,7 +8,7 @@ from settext.markup.keys import keys_of
 from settext.markup.marks import Pause, SkipRule
 from settext.markup.spec import Category, Group
 from settext.markup.stage import Stage
-from settext.markup.tokens import CommandToken
+from settext.markup.tokens import CommandToken, command_name
 
 LAYOUT, STYLE, RICH_STYLE = (Group(Category.STYLE) for _ in range(3))
 TYPING = Group(Category.STAGING)
@@ -203,7 +203,7 @@ def _box_has_barely_begun(stage: Stage) -> bool:
     for token in stage.reader.passed_backwards():
         if not isinstance(token, CommandToken):
             drawn += len(token.text) - token.text.count("\n")
-        elif (name := token.name.strip().lower()) in ("next", "blank"):
+        elif (name := command_name(token.text)) in ("next", "blank"):
             break
         else:
             drawn += name == "icon"

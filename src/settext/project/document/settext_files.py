@@ -23,6 +23,7 @@ from settext.core.source import Place, Source, Span, as_key
 from settext.layout.box import Box
 from settext.markup.commands import binder_for
 from settext.markup.setup import Setup
+from settext.markup.tokens import COMMAND
 from settext.markup.values import FIT_DIALECT
 from settext.project.document.interface import (
     Document,
@@ -46,7 +47,7 @@ from settext.runtime.reading import Reading
 from settext.runtime.wrap import read
 from settext.script.editing import file_with, with_strings
 from settext.script.links import link_graph
-from settext.script.outline import commands_in, masked
+from settext.script.outline import masked
 from settext.script.script import Script, ScriptLine
 from settext.script.texts import (
     ScriptText,
@@ -128,7 +129,7 @@ class SetTextDocument(Document):
 
     def _matcher_item(self, text: str) -> MatchItem:
         text = masked(text, binder_for(FIT_DIALECT))
-        return MatchItem(text, words=text, shape=tuple(commands_in(text)))
+        return MatchItem(text, words=text, shape=tuple(COMMAND.findall(text)))
 
     @cached_property
     def _guarding(self) -> Setup:

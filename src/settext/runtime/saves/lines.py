@@ -15,7 +15,7 @@ from settext.core.stored import Data, filled
 from settext.markup.binding import Binder
 from settext.markup.setup import NO_SCRIPT, Setup
 from settext.markup.spec import Category
-from settext.markup.tokens import FEED, CommandToken, Text, Token
+from settext.markup.tokens import COMMAND, FEED, CommandToken, Text, Token
 from settext.markup.values import Nested
 from settext.runtime.options import translated, untranslated, untranslated_script
 from settext.runtime.replay import trace_of
@@ -23,7 +23,6 @@ from settext.script import outline
 from settext.script.links import link_graph
 from settext.script.outline import (
     Reference,
-    commands_in,
     digest,
     items_of,
     masked,
@@ -37,7 +36,7 @@ _WITH_EFFECT = Category.CALL, Category.CHECK, Category.EFFECT
 
 def effects_in(markup: str, binder: Binder) -> list[str]:
     """Return the commands for which it matters how often they run, without ids and words."""
-    return [each for command in commands_in(markup) for each in _effects_of(command, binder)]
+    return [each for command in COMMAND.findall(markup) for each in _effects_of(command, binder)]
 
 
 @lru_cache(maxsize=4096)
@@ -56,7 +55,7 @@ def _effects_of(command: str, binder: Binder) -> tuple[str, ...]:
 
 def item_of(text: str, binder: Binder, line_id: Key | None = None) -> MatchItem:
     """Describe a line or a box to the matcher. Its words are the same whatever its effects."""
-    whole, parts = masked(text, binder), re.split(r"(\|[^|]*\|)", text)
+    whole, parts = masked(text, binder), COMMAND.split(text)
     words = masked("".join([each for each in parts if not effects_in(each, binder)]), binder)
     shape = whole.count("|next"), whole.count("#"), *effects_in(text, binder)
     name = line_id if isinstance(line_id, str) else None
@@ -116,7 +115,7 @@ class Links:
         return self._line_at(home) if home else None
 
     def targets(self, markup: str) -> list[Source]:
-        named = (it for each in commands_in(markup) for it in references_in(each, self.binder))
+        named = (it for each in COMMAND.findall(markup) for it in references_in(each, self.binder))
         return [line for *_, reference in named if (line := self._line_at(reference))]
 
     def digest_of_targets(self, markup: str) -> str | None:

@@ -24,7 +24,7 @@ from settext.markup.binding import Binder
 from settext.markup.marks import StopPoint, Wait
 from settext.markup.setup import NO_SCRIPT, Setup
 from settext.markup.stage import Level, Reader, StageCheckpoint
-from settext.markup.tokens import FEED, CommandToken, Text, Token, untokenize
+from settext.markup.tokens import FEED, CommandToken, Text, Token, command_name, untokenize
 from settext.runtime.checkpoint import Checkpoint
 from settext.runtime.replay import Journal, JournalEntry
 from settext.runtime.saves import schema
@@ -161,7 +161,7 @@ def _matched(
 
 
 def _name_of(markup: str) -> str | None:
-    return markup.strip("|").split(",")[0].strip().lower() if markup.startswith("|") else None
+    return command_name(markup) if markup.startswith("|") else None
 
 
 def _boxes(line: str, binder: Binder) -> Parts:
