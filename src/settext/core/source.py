@@ -6,6 +6,7 @@ The smallest readers of text are here too: of lines, keys and numbers.
 import re
 from bisect import bisect_left, bisect_right
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 _FEED = re.compile(r"\r?\n")
@@ -68,6 +69,10 @@ class Place(NamedTuple):
         return ":".join(str(part) for part in self[:3] if part is not None)
 
 
+FilePosition = tuple[str, int, int]
+"""A path, a line and a column."""
+
+
 class Source(NamedTuple):
     """A string and where it starts in its file."""
 
@@ -78,6 +83,17 @@ class Source(NamedTuple):
     line_id: Key | None = None
     quoted: str = ""
     """A TOML string as its file spells it. It starts at its opening quote."""
+
+    @property
+    def position(self) -> FilePosition:
+        """What tells one string from another. A common line is one, reached as -1 or as 0."""
+        return self[1:4]
+
+    def fields(self) -> list["Source"]:
+        """Split a table's row at each `@`."""
+        texts = self.text.split("@")
+        columns = accumulate([len(text) + 1 for text in texts], initial=self.column)
+        return [self._replace(text=it, column=at) for it, at in zip(texts, columns, strict=False)]
 
     def place(self, offset: int = 0) -> Place:
         """Return where a character of `text` stands."""

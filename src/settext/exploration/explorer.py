@@ -105,11 +105,13 @@ def _starts_of(setup: Setup, stepper: Stepper) -> list[Key]:
         if script.is_story:
             cause = f"in entry_nodes, nothing matches a node of {script.name}"
             raise FileError(cause, script.settings.place("check.entry_nodes"))
-    ids = {script.source(it)[1:4]: it for it in script}
+    ids = {script.source(it).position: it for it in script}
     links: dict[object, list[object]] = {}
     for link in link_graph(script, setup.binder).links:
         # The nodes of a group share their title, and not their place.
-        ends = (it.text if script.is_story else ids.get(it[1:4], it[1:4]) for it in link[:2])
+        ends = (
+            it.text if script.is_story else ids.get(it.position, it.position) for it in link[:2]
+        )
         links.setdefault(next(ends), []).append(next(ends))
     led_to = {target for targets in links.values() for target in targets}
     starts, covered = list[Key](), set[object]()

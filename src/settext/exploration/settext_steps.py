@@ -51,7 +51,7 @@ class SetTextStepper:
         script, rules = setup.script, setup.rules._replace(breaks_ahead=False)
         self.setup = holding_all(setup)._replace(script=script.trusting(), rules=rules)
         lines = {key: script.source(key) for key in script}
-        self.nodes, self.ids = list(lines), {line[1:4]: key for key, line in lines.items()}
+        self.nodes, self.ids = list(lines), {line.position: key for key, line in lines.items()}
         self.texts = [
             StoryText(key, line.place(), key, words_in_markup(line.text).text)
             for key, line in lines.items()
@@ -142,7 +142,7 @@ class SetTextStepper:
         return self._place_of(begin(source, self.setup, placing, Pending(State()), 0))
 
     def goals_of(self, line: Source) -> list[Hashable]:
-        key = self.ids.get(line[1:4])
+        key = self.ids.get(line.position)
         return [] if key is None else [key, (key,)]
 
     def step(self, place: Hashable, run: StepRun) -> Hashable:
@@ -176,9 +176,9 @@ class SetTextStepper:
         offset = 0
         for text, _, (source, start, pinned), *_ in passage.runs:
             offset += len(text)
-            if text.strip() and not pinned and source[1:4] in self.ids:
+            if text.strip() and not pinned and source.position in self.ids:
                 who = passage.look_before(offset - len(text) + len(text.rstrip())).speaker
-                run.speech.append(("" if who is None else str(who), source[1:4], start, text))
+                run.speech.append(("" if who is None else str(who), source.position, start, text))
 
     def _place_of(self, stage: Stage) -> Hashable:
         memory, actions, stop = stage.memory, self._actions, stage.stop
@@ -208,7 +208,7 @@ class SetTextStepper:
             (it for it in tokens if not it.span.pinned), tokens[0] if tokens else None
         )
         span = token.span if token else Span(Source("", self.setup.script.path))
-        return span.place, self.ids.get(span.source[1:4])
+        return span.place, self.ids.get(span.source.position)
 
     def speech(self, runs: Iterable[StepRun]) -> Iterator[tuple[str, str]]:
         lines: defaultdict[tuple[str, Hashable], dict[int, str]] = defaultdict(dict)

@@ -55,10 +55,10 @@ def break_marks(params: types.InlayHintParams) -> list[types.InlayHint]:
     for boxes in script.boxes_in(rows, _setup(script)):
         # Where several ways lead into the same words, only the first one's breaks are marked.
         for span, mark in _breaks(boxes):
-            if span.start not in seen[span.source[1:4]]:
+            if span.start not in seen[span.source.position]:
                 marks[Place(*span.place[:3])] = mark
         for text, _, span, *_ in (run for box in boxes for it in box.lines for run in it.runs):
-            seen[span.source[1:4]].update(range(span.start, span.shifted(len(text)).start))
+            seen[span.source.position].update(range(span.start, span.shifted(len(text)).start))
     shown = sorted(it for it in marks if it.path == script.path and it.line in rows)
     return [types.InlayHint(range_at(it).start, marks[it]) for it in shown]
 

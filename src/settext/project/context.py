@@ -17,7 +17,7 @@ from typing import NamedTuple
 from settext.bugfables.names import speaker_name
 from settext.bugfables.tables import Use
 from settext.core.errors import SetTextError
-from settext.core.source import Key, Source, Span
+from settext.core.source import FilePosition, Key, Source, Span
 from settext.markup.binding import Binder, BoundCommand
 from settext.markup.commands.state import TUTORIAL_LINE
 from settext.markup.setup import Setup
@@ -48,8 +48,6 @@ _INSERTING = ("call", "menu", "getfrommap")
 _NAMING = ("tail", "next", "blank", "minibubble", "boxstyle", "goto", *_INSERTING)
 _PROMPT = re.compile(r"(?i)\|\s*prompt\s*,")
 _TATTLE = re.compile(r"(?i)enemytattle:\d+\.(vi|kabbu|leif)#")
-
-_Spot = tuple[str, int, int]
 
 
 class _Turn(NamedTuple):
@@ -99,9 +97,9 @@ class LineContext:
         self._known_turns: dict[tuple[object, ...], list[_Turn]] = {}
         self._said: dict[object, tuple[str, str]] = {}
         self._ways_from, self._sets = cache(ways_from), cache(self._sets_in)
-        self._boxes: dict[_Spot, list[Unit]] = defaultdict(list)
+        self._boxes: dict[FilePosition, list[Unit]] = defaultdict(list)
         for unit in (each for each in units if not each.depth):
-            self._boxes[unit.line[1:4]].append(unit)
+            self._boxes[unit.line.position].append(unit)
 
     @cached_property
     def _scripts(self) -> list[tuple[Script, Binder]]:
@@ -115,11 +113,11 @@ class LineContext:
         return sorted(scripts.values(), key=lambda each: each[0].is_table)
 
     @cached_property
-    def _into(self) -> dict[_Spot, list[tuple[LineLink, Script, Binder]]]:
+    def _into(self) -> dict[FilePosition, list[tuple[LineLink, Script, Binder]]]:
         into = defaultdict(list)
         for script, binder in self._scripts:
             for link in link_graph(script, binder).links:
-                into[link.target[1:4]].append((link, script, binder))
+                into[link.target.position].append((link, script, binder))
         return dict(into)
 
     def _turns(self, line: Source, script: Script, binder: Binder, depth: int = 0) -> list[_Turn]:
@@ -146,26 +144,26 @@ class LineContext:
         return turns
 
     @cached_property
-    def _ways(self) -> dict[_Spot, dict[_Way, None]]:
-        ways: dict[_Spot, dict[_Way, None]] = defaultdict(dict)
+    def _ways(self) -> dict[FilePosition, dict[_Way, None]]:
+        ways: dict[FilePosition, dict[_Way, None]] = defaultdict(dict)
         for script, binder in self._scripts:
             graph, file = link_graph(script, binder), file_name(script)
             known, lines = script.settings.speakers, map(script.source, script)
             # In a circle that nothing enters, the first line starts.
             for start in sorted(
-                lines, key=lambda it: (it[1:4] in self._into, not graph.out_of(it))
+                lines, key=lambda it: (it.position in self._into, not graph.out_of(it))
             ):
                 starter = f"{file}:{start.line_id}"
                 # A map's line that only other maps insert is still its own map's to start.
-                is_reached = any(it.file == file or script.is_table for it in ways[start[1:4]])
-                is_label = {it[0].role for it in self._into.get(start[1:4], ())} == {Role.LABEL}
+                is_reached = any(it.file == file or script.is_table for it in ways[start.position])
+                is_label = {it[0].role for it in self._into.get(start.position, ())} == {Role.LABEL}
                 is_start = starter.lower() in known or not (is_reached or is_label)
                 pending = [(start, _Way(file, starter))] * is_start
                 if start.line_id == TUTORIAL_LINE and file.lower() == COMMON.lower():
                     pending = [(start, _Way(file, starter, "null"))]  # `giveitem` shows it so.
                 while pending:
                     line, way = pending.pop()
-                    seen = ways[line[1:4]]
+                    seen = ways[line.position]
                     if len(seen) > _REACH and way not in seen and way.starter.lower() not in known:
                         way = way._replace(starter=_ANOTHER)
                     if way in seen:
@@ -184,7 +182,7 @@ class LineContext:
         if unit.role is Role.LABEL and (unit.depth or is_dialogue):
             return "", ""
         if is_dialogue and text.text == unit.line.text:
-            ways = tuple(self._ways[text[1:4]])
+            ways = tuple(self._ways[text.position])
         else:  # Each field of a row is shown alone.
             tattle = _TATTLE.match(unit.id)
             ways = (_Way("", "", tattle[1].capitalize() if tattle else ""),)
@@ -202,7 +200,7 @@ class LineContext:
 
     def before(self, unit: Unit) -> tuple[str, ...]:
         """Return an option's question, and the options to which a unit is the first reply."""
-        into = self._into.get(unit.line[1:4], [])
+        into = self._into.get(unit.line.position, [])
         if not (into or unit.depth):
             return ()
         prompts = [it for it, _, _ in into if it.role is Role.LABEL and _is_prompt(it)]
@@ -211,16 +209,18 @@ class LineContext:
             return ()
         places = [(it.line, it.span.start) for it in prompts if not unit.depth]
         places = places or [(unit.line, unit.extent[0])]
-        questions, options, seen = list[str](), list[str](), set[_Spot]()
+        questions, options, seen = list[str](), list[str](), set[FilePosition]()
         for line, offset in islice(places, _REACH):
             if box := self._last_box(line, offset):
                 questions.append(f"“{words_in_markup(box.text).text}”")
-            elif line[1:4] not in seen:
-                seen.add(line[1:4])
-                for link, script, binder in self._into.get(line[1:4], [])[:_REACH]:
+            elif line.position not in seen:
+                seen.add(line.position)
+                for link, script, binder in self._into.get(line.position, [])[:_REACH]:
                     if link.role is Role.BOX and _is_prompt(link):
                         ways = self._ways_from(link.line, script, binder)
-                        options += (it for it, to in ways if it[0] == "“" and to[1:4] == line[1:4])
+                        options += (
+                            it for it, to in ways if it[0] == "“" and to.position == line.position
+                        )
                     elif link.role in (Role.BOX, Role.CALL):
                         places.append((link.line, link.span.start))
         return _rows(questions * is_option, options)
@@ -233,7 +233,7 @@ class LineContext:
             if earlier := [it.start for it in spans if it.start < offset]:
                 found += COMMAND.findall(line.text, earlier[-1])[:1]
             else:
-                links = self._into.get(line[1:4], [])[:_REACH]
+                links = self._into.get(line.position, [])[:_REACH]
                 places += ((it.line, it.span.start + 1) for it, _, _ in links)
         return [*dict.fromkeys(found)]
 
@@ -246,12 +246,12 @@ class LineContext:
 
     def _last_box(self, line: Source, offset: int) -> Unit | None:
         """Return the last words of a line before an offset, or those of a line that it inserts."""
-        boxes, setup = self._boxes.get(line[1:4], []), self._setups.get(line.path)
+        boxes, setup = self._boxes.get(line.position, []), self._setups.get(line.path)
         at = bisect_left(boxes, offset, key=lambda it: it.extent[0])
         box = boxes[at - 1] if at else None
         for link in link_graph(setup.script, setup.binder).out_of(line) if setup else ():
             if link.role is Role.CALL and (box.extent[1] if box else 0) <= link.span.start < offset:
-                return [box, *self._boxes.get(link.target[1:4], ())][-1]
+                return [box, *self._boxes.get(link.target.position, ())][-1]
         return box
 
 

@@ -44,9 +44,9 @@ def ways_from(line: Source, script: Script, binder: Binder) -> list[tuple[str, S
         for label, reference in _labelled(call, script):
             with suppress(SetTextError):
                 target = script.target(reference)
-                ways[label, target[1:4]] = label, target
+                ways[label, target.position] = label, target
         if inserted := line_from_map(call, script):
-            ways[_BY_ROLE[Role.CALL], inserted[1:4]] = _BY_ROLE[Role.CALL], inserted
+            ways[_BY_ROLE[Role.CALL], inserted.position] = _BY_ROLE[Role.CALL], inserted
     return list(ways.values())
 
 

@@ -18,7 +18,7 @@ from weakref import WeakKeyDictionary
 
 from settext.bugfables.names import speaker_key
 from settext.core.errors import SetTextError
-from settext.core.source import Key, Source, Span, as_key
+from settext.core.source import FilePosition, Key, Source, Span, as_key
 from settext.markup.binding import Binder, BoundCommand
 from settext.markup.spec import Category
 from settext.markup.tokens import CommandToken
@@ -26,7 +26,6 @@ from settext.markup.values import FlagTest, LineRef, Nested, Role, VariableRef
 from settext.script.script import COMMON, Script, StoryScript
 
 _T = TypeVar("_T")
-_Spot = tuple[str, int, int]
 
 BANKS = {
     "flag": "flag",
@@ -83,17 +82,17 @@ class LinkGraph:
 
     def __init__(self, links: Iterable[LineLink]) -> None:
         self.links = list(links)
-        self._out_of: dict[_Spot, list[LineLink]] = {}
-        self._into: dict[_Spot, list[LineLink]] = {}
+        self._out_of: dict[FilePosition, list[LineLink]] = {}
+        self._into: dict[FilePosition, list[LineLink]] = {}
         for link in self.links:
-            self._out_of.setdefault(_spot(link.line), []).append(link)
-            self._into.setdefault(_spot(link.target), []).append(link)
+            self._out_of.setdefault(link.line.position, []).append(link)
+            self._into.setdefault(link.target.position, []).append(link)
 
     def out_of(self, line: Source) -> list[LineLink]:
-        return self._out_of.get(_spot(line), [])
+        return self._out_of.get(line.position, [])
 
     def into(self, line: Source) -> list[LineLink]:
-        return self._into.get(_spot(line), [])
+        return self._into.get(line.position, [])
 
     def reaching(self, lines: Iterable[Source]) -> list[Source]:
         """Return some lines and all from which play can come to them, by path and position."""
@@ -105,19 +104,14 @@ class LinkGraph:
 
 
 def _followed(lines: Iterable[Source], step: Callable[[Source], list[Source]]) -> list[Source]:
-    found = {_spot(line): line for line in lines}
+    found = {line.position: line for line in lines}
     pending = list(found.values())
     while pending:
         for line in step(pending.pop()):
-            if _spot(line) not in found:
-                found[_spot(line)] = line
+            if line.position not in found:
+                found[line.position] = line
                 pending.append(line)
-    return [found[spot] for spot in sorted(found)]
-
-
-def _spot(line: Source) -> _Spot:
-    """A common line is the same line whether it is reached as -1 or as 0."""
-    return line[1:4]
+    return [found[position] for position in sorted(found)]
 
 
 def _per_script(find: Callable[[Script, Binder], _T]) -> Callable[[Script, Binder], _T]:
@@ -145,12 +139,12 @@ def link_graph(script: Script, binder: Binder) -> LinkGraph:
             for node, target, jump in script.story.jumps()
         )
     lines = list(map(script.source, script))
-    seen, links = set(map(_spot, lines)), []
+    seen, links = {line.position for line in lines}, []
     for line in lines:
         for link in (*_named_by(line, script, binder), *_from_other_maps(line, script, binder)):
             links.append(link)
-            if _spot(link.target) not in seen:
-                seen.add(_spot(link.target))
+            if link.target.position not in seen:
+                seen.add(link.target.position)
                 lines.append(link.target)
     return LinkGraph(links)
 
@@ -222,12 +216,12 @@ def speaker_named_by(call: BoundCommand) -> Key | None:
 
 _BY_RANK = (Role.BOX, Role.CALL, Role.BUBBLE, Role.LABEL)
 _ASIDES = (Role.BUBBLE, Role.LABEL)
-_Steps = dict[_Spot, list[tuple[_Spot, Role]]]
+_Steps = dict[FilePosition, list[tuple[FilePosition, Role]]]
 
 
 class _Roles(NamedTuple):
-    by_line: dict[_Spot, set[Role]]
-    led_to: set[_Spot]
+    by_line: dict[FilePosition, set[Role]]
+    led_to: set[FilePosition]
 
 
 _roles: WeakKeyDictionary[Script, dict[Binder, _Roles]] = WeakKeyDictionary()
@@ -240,11 +234,11 @@ def role_of(line: Source, script: Script, binder: Binder) -> Role:
 
 def roles_of(line: Source, script: Script, binder: Binder) -> set[Role]:
     """Return every role in which a line is reached."""
-    return _roles_around(line, script, binder).by_line.get(_spot(line), {Role.BOX})
+    return _roles_around(line, script, binder).by_line.get(line.position, {Role.BOX})
 
 
 def is_led_to(line: Source, script: Script, binder: Binder) -> bool:
-    return _spot(line) in _roles_around(line, script, binder).led_to
+    return line.position in _roles_around(line, script, binder).led_to
 
 
 def with_roles_of(original: Script, edited: Script) -> Script:
@@ -273,7 +267,7 @@ def _steps(script: Script, binder: Binder) -> _Steps:
     steps: _Steps = {}
     for line in map(script.source, script):
         for link in _named_by(line, script, binder):
-            steps.setdefault(_spot(line), []).append((_spot(link.target), link.role))
+            steps.setdefault(line.position, []).append((link.target.position, link.role))
     return steps
 
 
@@ -281,7 +275,7 @@ def _spread(steps: _Steps) -> _Roles:
     """Start as a box at each line that nothing leads to, then in each circle not yet reached."""
     led_to = {target for targets in steps.values() for target, _ in targets}
     jumped_to = {target for each in steps.values() for target, role in each if role is Role.BOX}
-    roles: dict[_Spot, set[Role]] = defaultdict(set)
+    roles: dict[FilePosition, set[Role]] = defaultdict(set)
     for start in sorted(steps, key=lambda line: (line in led_to, line not in jumped_to)):
         pending = [] if start in roles else [(start, Role.BOX)]
         while pending:

@@ -217,9 +217,8 @@ class Script:
     def field(self, table_name: str, row_id: Key, index: int) -> Source:
         """Return one of a row's fields, which `@` separates. A field left out is empty."""
         row = self.row(table_name, row_id)
-        fields = row.text.split("@")
-        start = sum(len(field) + 1 for field in fields[:index])
-        return row._replace(text="".join(fields[index : index + 1]), column=row.column + start)
+        past_end = row._replace(text="", column=row.column + len(row.text) + 1)
+        return next(iter(row.fields()[index:]), past_end)
 
     def table(self, name: str) -> "Script | None":
         """Return a file from the top of the language folder, if it is at hand."""

@@ -103,14 +103,13 @@ def worst_place(text: ScriptText, boxes_of: Callable[[ScriptText], list[Box]]) -
 
 
 def fields(row: Source, uses: tuple[Use, ...]) -> Iterator[ScriptText]:
-    column = row.column
-    for text, use in zip(row.text.split("@"), uses, strict=False):
+    for field, use in zip(row.fields(), uses, strict=False):
+        text, column = field.text, field.column
         # Only the pause menu shows a quest's later pages.
         end = len(_PAGE_END.split(text, maxsplit=1)[0] if use is Use.QUEST else text)
         for start, part, its_use in (0, text[:end], use), (end, text[end:], Use.OTHER):
             if part and ROLES_BY_USE[its_use]:
                 yield from _in_each_place(row._replace(text=part, column=column + start), its_use)
-        column += len(text) + 1
 
 
 def _in_each_place(source: Source, use: Use) -> list[ScriptText]:

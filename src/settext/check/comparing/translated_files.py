@@ -210,7 +210,7 @@ class Comparison:
             return
         names = FIELD_NAMES.get(file_key(self._script.path), ())
         advice = "An @ ends a field. Keep one for each that the source has, and add none."
-        for index, (use, field) in enumerate(zip(uses, _fields(theirs), strict=False)):
+        for index, (use, field) in enumerate(zip(uses, theirs.fields(), strict=False)):
             is_needed = use is not Use.NOT_MARKUP and names[index] != "article"
             is_blank = index >= len(mine) or (is_needed and not mine[index].strip())
             if field.text.strip() and is_blank:
@@ -230,7 +230,7 @@ class Comparison:
         elif not uses:
             yield from strings.differences(ours, theirs, self._names)
         elif "\n" not in ours.text:
-            for use, mine, wanted in zip(uses, _fields(ours), _fields(theirs), strict=False):
+            for use, mine, wanted in zip(uses, ours.fields(), theirs.fields(), strict=False):
                 if use is not Use.NOT_MARKUP:
                     yield from strings.differences(mine, wanted, self._names)
                 if use in (Use.OTHER, Use.QUEST):
@@ -289,13 +289,6 @@ def _as_one(units: list[Unit]) -> Unit:
 
 def _whole(text: Source) -> TextRange:
     return TextRange(text.place(), len(text.text))
-
-
-def _fields(row: Source) -> Iterator[Source]:
-    column = row.column
-    for text in row.text.split("@"):
-        yield row._replace(text=text, column=column)
-        column += len(text) + 1
 
 
 def missing_file(path: Path, original: Script) -> Finding:

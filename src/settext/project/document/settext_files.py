@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
-from itertools import chain
+from itertools import chain, repeat
 from typing import Self
 
 from settext.bugfables.tables import FIELD_NAMES
@@ -90,12 +90,12 @@ class SetTextDocument(Document):
     def fields(self, id: str) -> list[RowField]:
         if not self._has_fields:
             return []
-        names, fields, start = FIELD_NAMES[file_key(self.path)], [], 0
-        for index, text in enumerate(self.texts[id].split("@")):
-            name = names[index].capitalize() if index < len(names) else ""
-            fields.append(RowField(name or f"Field {index + 1}", start, start + len(text)))
-            start += len(text) + 1
-        return fields
+        names, row = FIELD_NAMES[file_key(self.path)], Source(self.texts[id], column=0)
+        labels = chain(map(str.capitalize, names), repeat(""))
+        return [
+            RowField(name or f"Field {number}", it.column, it.column + len(it.text))
+            for number, (it, name) in enumerate(zip(row.fields(), labels, strict=False), 1)
+        ]
 
     def words(self, text: str) -> Words:
         return words_in_markup(text, self._has_fields)
@@ -202,7 +202,9 @@ class SetTextDocument(Document):
             before = (link.line for link in link_graph(script, binder).into(own))
             for line in dict.fromkeys(each for each in before if each.path == script.path):
                 ways = ways_from(line, script.beside(by_path), binder)
-                label = next((label for label, target in ways if target[1:4] == own[1:4]), "")
+                label = next(
+                    (label for label, target in ways if target.position == own.position), ""
+                )
                 if link := self._link("Goes on here" if label == "Goes on to" else label, line):
                     yield link
 

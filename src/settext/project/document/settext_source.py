@@ -284,10 +284,7 @@ class SetTextSource(CatalogSource):
         if unit and "@" in unit.reserved:
             field = unit.line.text.count("@", 0, unit.extent[0])
             role = unit.role if unit.shown_in.has_text_area else Role.BOX
-            source = setup.script.source(line_id)
-            fields = source.text.split("@")
-            column = source.column + sum(len(each) + 1 for each in fields[:field])
-            own = source._replace(text=fields[field], column=column)
+            own = setup.script.source(line_id).fields()[field]
             text = unit.shown_in._replace(source=own, role=role)
         options: DialogueOptions = {**given_options(setup), "catalog": self._names_of(catalog)}
         return Dialogue(
