@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from fnmatch import fnmatchcase
 from typing import Unpack
 
 from settext.check.checker import read_config
@@ -99,12 +98,11 @@ def explore(
 def _starts_of(setup: Setup, stepper: Stepper) -> list[Key]:
     """Without entry nodes, take what nothing leads to, and then a node of each circle left over."""
     script = setup.script
-    if patterns := script.settings.check.get("entry_nodes"):
-        if found := [it for it in stepper.nodes if any(fnmatchcase(f"{it}", p) for p in patterns)]:
-            return found
-        if script.is_story:
-            cause = f"in entry_nodes, nothing matches a node of {script.name}"
-            raise FileError(cause, script.settings.place("check.entry_nodes"))
+    if found := list(filter(script.settings.is_entry_node, stepper.nodes)):
+        return found
+    if script.is_story and script.settings.check.get("entry_nodes"):
+        cause = f"in entry_nodes, nothing matches a node of {script.name}"
+        raise FileError(cause, script.settings.place("check.entry_nodes"))
     ids = {script.source(it).position: it for it in script}
     links: dict[object, list[object]] = {}
     for link in link_graph(script, setup.binder).links:
@@ -115,10 +113,10 @@ def _starts_of(setup: Setup, stepper: Stepper) -> list[Key]:
         links.setdefault(next(ends), []).append(next(ends))
     led_to = {target for targets in links.values() for target in targets}
     starts, covered = list[Key](), set[object]()
-    for node in sorted(stepper.nodes, key=lambda it: (it != stepper.opening, it in led_to)):
+    for node in sorted(stepper.nodes, key=lambda it: (it != script.opening, it in led_to)):
         if node not in covered and script.source(node).text.strip():
             below: set[object] = closure([node], lambda it: links.get(it, ()))
-            starts = [it for it in starts if it not in below or it == stepper.opening] + [node]
+            starts = [it for it in starts if it not in below or it == script.opening] + [node]
             covered |= below
     return starts
 
@@ -142,7 +140,11 @@ def _keys(search: Search, route: Route, stepper: Stepper, further: int = 0) -> s
             is_timed = key.name in ("set", "resume")
         if key != NEXT or is_timed:
             keys.append(key)
-    if keys[-1].value == str(stepper.first) and len(keys) > 1 and keys[-2].name != "start":
+    if (
+        keys[-1].value == str(stepper.setup.script.first_id())
+        and len(keys) > 1
+        and keys[-2].name != "start"
+    ):
         keys.pop()
     return write_keys(keys[::-1])
 

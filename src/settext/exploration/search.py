@@ -168,7 +168,9 @@ class Search:
         return run
 
     def _start(self, run: StepRun, *, is_new_game: bool) -> Hashable:
-        if (start := run.pick(self._starts)) == self._stepper.opening and not self._again:
+        if (
+            start := run.pick(self._starts)
+        ) == self._stepper.setup.script.opening and not self._again:
             if not is_new_game and (len(self._starts) == 1 or run.read(_OPENED)):
                 raise steps.ImpossibleError
             run.writes[_OPENED] = True

@@ -44,7 +44,6 @@ _BUBBLES_TOLD_APART, _LONGEST_LIST = 10, 1000
 
 
 class SetTextStepper:
-    opening: Key = "start"
     is_free = False
 
     def __init__(self, setup: Setup) -> None:
@@ -57,7 +56,6 @@ class SetTextStepper:
             for key, line in lines.items()
             if line.text.strip()
         ]
-        self.first = self.opening if self.opening in script else next(iter(script), None)
         self.uses, self._actions = ValueUses(), set[str]()
         self._places: dict[Hashable, tuple[StageCheckpoint, Role]] = {}
         for line in link_graph(script, setup.binder).reached_from(lines.values()):

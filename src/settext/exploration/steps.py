@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from settext.core.errors import SetTextError
 from settext.core.source import Key, Place
 from settext.exploration.result import StoryText
+from settext.markup.setup import Setup
 from settext.runtime.autoplay import NEXT, KeyPress
 
 _T = TypeVar("_T")
@@ -112,14 +113,11 @@ class StepRun:
 class Stepper(Protocol):
     """A language. Its places are any values that are equal where play goes on alike."""
 
+    setup: Setup
     texts: list[StoryText]
     nodes: list[Key]
     is_free: bool
     """Whether the host may set every variable."""
-    first: Key | None
-    """Where `settext play` begins unless it is told otherwise."""
-    opening: Key
-    """The name of the start that begins a new game."""
 
     def begin(self, start: Key, run: StepRun) -> Hashable:
         """Return the first place of a conversation, or None if it ends at once."""

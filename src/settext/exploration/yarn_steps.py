@@ -30,7 +30,6 @@ from settext.runtime.yarn_passages import choice_of, entry_of
 from settext.script.script import StoryScript
 from settext.yarn import machine, tree
 from settext.yarn.library import FUNCTIONS, Needs
-from settext.yarn.loading import START
 from settext.yarn.machine import CallFrame, Evaluator, Machine, Offer, Order, Position, Say
 from settext.yarn.markup import mark_up
 from settext.yarn.tags import tags_of
@@ -46,7 +45,6 @@ _DECIDES, _VISITED = ("decides",), ("visited",)
 
 
 class YarnStepper:
-    opening: Key = START
     is_free = False
 
     def __init__(self, script: StoryScript, setup: Setup) -> None:
@@ -59,8 +57,6 @@ class YarnStepper:
             for it in story.lines.values()
             if it.node in story.nodes
         ]
-        titles = [it.title for it in story.nodes.values() if it.span.source.path in script.asked]
-        self.first: Key | None = START if START in titles else next(iter(titles), None)
         assigned = {variable.name for _, variable, sets, _ in story.variables() if sets}
         self.hosts = {*script.host_variables()} | {
             name

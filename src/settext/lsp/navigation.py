@@ -7,7 +7,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Protocol
 
@@ -225,7 +224,7 @@ def _listing(settings: Settings, symbol: Symbol) -> set[str]:
     """Return the keys of `[check]` that speak of a name. A Yarn variable may be in any bank."""
     check, word = settings.check, symbol.word
     if symbol.kind == NODE:
-        return {"entry_nodes" for it in check.get("entry_nodes", ()) if fnmatchcase(word, it)}
+        return {"entry_nodes"} if settings.is_entry_node(word) else set()
     banks = [it for it in BANKS if symbol.name.startswith(("$", f"{it}."))]
     names = symbol.name, *(f"{it}.{word}" for it in banks)
     keys = {f"{it}s" for it in banks if word in check.get(f"{it}s", ())}

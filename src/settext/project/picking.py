@@ -85,9 +85,8 @@ class PickedLines:
         """Return what to play: the line asked for, else `start`, else the first."""
         if self.is_one_line:
             return next(self.texts())
-        if not len(self.script):
+        if (start := self.script.first_id()) is None:
             raise FileError("it has no lines; pick one with --id", Place(self.script.path))
-        start = "start" if "start" in self.script else next(iter(self.script))
         return self._shown(self.script[start])[0]
 
     def texts(self) -> Iterator[ScriptText]:
@@ -157,8 +156,6 @@ class PickedNodes(PickedLines):
         from settext.runtime.stub_host import stand_ins
 
         self._story = script.playable()
-        nodes = script.story.nodes.values()
-        self._nodes = [node for node in nodes if node.span.source.path in script.asked]
         super().__init__(script, options, pick)
         self.options["functions"] = functions = stand_ins(script.story)
         if functions:
@@ -177,13 +174,10 @@ class PickedNodes(PickedLines):
         return state
 
     def first(self) -> ScriptText:
-        from settext.yarn.loading import START
-
-        line = self.pick.line
-        titles = [it.title for it in self._nodes] if line is None else [line]
-        if not titles:
+        title = self.script.first_id() if self.pick.line is None else self.pick.line
+        if title is None:
             raise FileError("it has no nodes", Place(self.script.path))
-        return ScriptText(self.script.source(START if START in titles else titles[0]))
+        return ScriptText(self.script.source(title))
 
     def texts(self) -> Iterator[ScriptText]:
         from settext.runtime.stub_host import without_jumps
@@ -193,5 +187,5 @@ class PickedNodes(PickedLines):
             apart = type(whole)(without_jumps(whole.story), whole.path, whole.settings)
             self._scripts = dict.fromkeys(apart.story.paths, apart)
         line = self.pick.line
-        names = [it.name for it in self._nodes] if line is None else [line]
+        names = [it.name for it in self._story.asked_nodes] if line is None else [line]
         return (ScriptText(self.script.source(name)) for name in names)

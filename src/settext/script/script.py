@@ -11,7 +11,6 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, S
 from contextlib import suppress
 from contextvars import ContextVar
 from copy import copy
-from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
@@ -23,7 +22,7 @@ from settext.bugfables.folders import (
     folders_within,
     map_name,
 )
-from settext.core.errors import FileError, MissingLineError, NotAtHandError, excerpt
+from settext.core.errors import FileError, MissingLineError, NotAtHandError, excerpt, suggestion
 from settext.core.files import located, read_text, real_path, until_changed
 from settext.core.languages import language_fault, language_tag
 from settext.core.source import Key, Markup, Place, Source, as_key, new_tuple, split_lines
@@ -34,7 +33,7 @@ from settext.script.toml import named_lines
 if TYPE_CHECKING:
     from settext.yarn.definitions import Definitions
     from settext.yarn.faults import StoryError
-    from settext.yarn.tree import Story
+    from settext.yarn.tree import Node, Story
 
 COMMON = "CommonDialogue"
 STORY_SUFFIXES = (".yarn", ".yarnproject")
@@ -69,6 +68,8 @@ class Script:
 
     is_story = False
     """Whether this is a Yarn story, whose ids are the titles of its nodes."""
+    opening = "start"
+    """The id with which a new game begins, if the script has it."""
 
     def __init__(self, lines: Lines = (), *, tables: Mapping[str, Lines] | None = None) -> None:
         self.path = "<script>"
@@ -168,10 +169,7 @@ class Script:
     def _hint(self, line_id: Key) -> str:
         if not isinstance(self._lines, dict):
             return f"; its ids are 0 to {len(self) - 1}" if len(self) else "; it is empty"
-        from difflib import get_close_matches
-
-        nearest = get_close_matches(str(line_id)[:80], list(map(str, self._lines)), n=1)
-        return f"; did you mean '{nearest[0]}'?" if nearest else ""
+        return suggestion(str(line_id), map(str, self._lines))
 
     @property
     def is_toml(self) -> bool:
@@ -198,6 +196,10 @@ class Script:
         if row_id not in table:
             raise MissingLineError(f"{table.name} has no id {row_id!r}{table._hint(row_id)}")
         return table.source(row_id)
+
+    def first_id(self) -> Key | None:
+        """Return where the tools begin unless they are told: at `opening`, else at the top."""
+        return self.opening if self.opening in self else next(iter(self), None)
 
     def unwritten_links(self) -> list[tuple[str, str, bool]]:
         """Return each node with a title that it names and none has, and whether as a detour."""
@@ -327,7 +329,7 @@ class Script:
 class StoryScript(Script):
     """The text of each line is the node's title, which is all that `Dialogue` needs."""
 
-    is_story = True
+    is_story, opening = True, "Start"
 
     def __init__(
         self, story: "Story", path: str = "<story>", settings: Settings | None = None
@@ -367,10 +369,17 @@ class StoryScript(Script):
     def unwritten_links(self) -> list[tuple[str, str, bool]]:
         return list(self.story.unwritten_jumps())
 
+    @property
+    def asked_nodes(self) -> list["Node"]:
+        return [it for it in self.story.nodes.values() if it.span.source.path in self.asked]
+
+    def first_id(self) -> Key | None:
+        titles = [node.title for node in self.asked_nodes]
+        return self.opening if self.opening in titles else next(iter(titles), None)
+
     def entry_nodes(self) -> list[str]:
         """Return the titles that the game starts, by `entry_nodes` under `[check]`."""
-        patterns = self.settings.check.get("entry_nodes", ())
-        return [it for it in self.written.titles if any(fnmatchcase(it, each) for each in patterns)]
+        return list(filter(self.settings.is_entry_node, self.written.titles))
 
     def host_variables(self) -> list[str]:
         """Return the variables that `host_sets` names, as `$gold` or with a bank, as `var.gold`."""

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from settext.core.errors import FileError
 from settext.core.files import note_read, read_text, real_path, until_changed
 from settext.core.languages import for_language, language_tag
-from settext.core.source import Place
+from settext.core.source import Key, Place
 from settext.script.clips import PATTERN, is_pattern
 from settext.script.toml import parse_toml, toml_places
 
@@ -108,6 +108,10 @@ class Settings(NamedTuple):
     def is_set_by_host(self, name: str) -> bool:
         """Say whether `host_sets` lists something such as `color.gold`, perhaps by a pattern."""
         return any(fnmatchcase(name, each) for each in self.check.get("host_sets", ()))
+
+    def is_entry_node(self, title: Key) -> bool:
+        """Say whether `entry_nodes` lists a title or an id, perhaps by a pattern."""
+        return any(fnmatchcase(str(title), each) for each in self.check.get("entry_nodes", ()))
 
     def place(self, key: str) -> Place:
         """Return where a dotted key's value stands, for a message about it."""

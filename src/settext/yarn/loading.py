@@ -21,8 +21,6 @@ from settext.yarn.scanner import NAME
 from settext.yarn.tree import Story
 from settext.yarn.type_checker import Declarations, constant_of, enums_in
 
-START = "Start"
-
 Titles = Mapping[str, tuple[tree.Node, ...]]
 
 
