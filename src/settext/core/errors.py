@@ -156,9 +156,10 @@ def _plural(number: int, noun: str) -> str:
     return noun if number == 1 else f"{noun}s"
 
 
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """Return the end of a message that offers the nearest known name, if one is near."""
+def suggestion(name: str, known: Iterable[str], otherwise: str = "", form: str = "'{}'") -> str:
+    """Return the end of a message: an offer of the nearest known name, if one is near."""
     from difflib import get_close_matches
 
-    nearest = get_close_matches(name[:80], known, n=1)
-    return f"; did you mean '{excerpt(nearest[0], 40)}'?" if nearest else ""
+    if nearest := get_close_matches(name[:80], known, n=1):
+        return f"; did you mean {form.format(excerpt(nearest[0], 40))}?"
+    return otherwise and f"; {otherwise}"

@@ -11,14 +11,21 @@ import sys
 from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol, Self, get_args
 
 from PIL import Image, ImageColor
 
-from settext.core.errors import Field, FieldError, FileError, UsageError, of_type, refusal
+from settext.core.errors import (
+    Field,
+    FieldError,
+    FileError,
+    UsageError,
+    of_type,
+    refusal,
+    suggestion,
+)
 from settext.core.files import located, read_bytes, read_text
 from settext.core.languages import for_language, language_tag
 from settext.core.source import Key, Place, as_key
@@ -458,9 +465,8 @@ def _theme_from(data: dict[str, Any], folder: Path) -> Theme:
     def record(at: Field, data: object, known: Collection[str], *files: str) -> dict[str, Any]:
         for key in (given := _table(at, data)):
             if key not in known:
-                near = get_close_matches(key[:80], known, n=1)
-                hint = f"did you mean '{near[0]}'?" if near else f"there are {', '.join(known)}"
-                raise FieldError((*at, key), f"is not a field of a theme; {hint}")
+                hint = suggestion(key, known, f"there are {', '.join(known)}")
+                raise FieldError((*at, key), f"is not a field of a theme{hint}")
         return {key: file(each) if key in files else each for key, each in given.items()}
 
     def frame(at: Field, data: object) -> Frame:

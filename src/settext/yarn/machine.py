@@ -5,12 +5,18 @@ what may run between two waits hold for its whole life.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from difflib import get_close_matches
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
 from settext.core import limits
-from settext.core.errors import MissingLineError, RunawayError, SetTextError, UsageError, excerpt
+from settext.core.errors import (
+    MissingLineError,
+    RunawayError,
+    SetTextError,
+    UsageError,
+    excerpt,
+    suggestion,
+)
 from settext.core.source import Span
 from settext.yarn import once, tree
 from settext.yarn.library import FUNCTIONS, Needs
@@ -129,9 +135,9 @@ class Evaluator:
             except Exception as error:
                 raise SetTextError(f"{name}() raised {type(error).__name__}: {error}") from error
         if name not in FUNCTIONS:
-            near = get_close_matches(name, [*self._functions, *FUNCTIONS], 1)
-            hint = f"did you mean {near[0]}()?" if near else "the game must give it in functions="
-            raise SetTextError(f"there is no function {name}(); {hint}", call.span.place)
+            known = *self._functions, *FUNCTIONS
+            hint = suggestion(name, known, "the game must give it in functions=", "{}()")
+            raise SetTextError(f"there is no function {name}(){hint}", call.span.place)
         function = FUNCTIONS[name]
         match function.needs:
             case Needs.CHANCE:
@@ -508,9 +514,8 @@ class Machine:
     def _enter(self, title: str) -> None:
         """Start a node. A group in which none may run is passed over."""
         if title not in self._story.titles:
-            near = get_close_matches(title[:200], self._story.titles, 1)
-            hint = f"did you mean {near[0]!r}?" if near else _UNREAD_FILE
-            raise MissingLineError(f"there is no node {excerpt(repr(title))}; {hint}")
+            hint = suggestion(title, self._story.titles, _UNREAD_FILE)
+            raise MissingLineError(f"there is no node {excerpt(repr(title))}{hint}")
         if len(self._frames) > limits.NESTING:
             raise RunawayError(f"detours nest more than {limits.NESTING} deep")
         if not (nodes := self.evaluator.open_nodes(title)):
