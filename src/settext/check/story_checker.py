@@ -20,6 +20,7 @@ from settext.core.errors import (
     suggestion,
 )
 from settext.core.files import read_text
+from settext.core.graphs import cycles
 from settext.core.source import Source, Span, as_key, read_decimal
 from settext.markup.setup import Setup
 from settext.markup.spec import CommandSpec
@@ -138,15 +139,10 @@ def _rings(story: tree.Story) -> Iterator[Finding]:
         match next((it for it in node.body if not isinstance(it, tree.Set)), None):
             case tree.Jump(tree.Literal(str(target)), span=span) if not node.when:
                 jumps[title] = target, span
-    for title in list(jumps):
-        passed = {}
-        while title in jumps:
-            target, passed[title] = jumps.pop(title)
-            title = target
-        if title in passed:
-            ring = " to ".join([*list(passed)[list(passed).index(title) :], title])
-            message = f"this only jumps round in a circle, from {excerpt(ring, 200)}"
-            yield Finding(passed[title].place, RULES["endless-loop"], message)
+    for ring in cycles({title: target for title, (target, _) in jumps.items()}):
+        way = excerpt(" to ".join([*ring, ring[0]]), 200)
+        message = f"this only jumps round in a circle, from {way}"
+        yield Finding(jumps[ring[0]][1].place, RULES["endless-loop"], message)
 
 
 def _in_tags(

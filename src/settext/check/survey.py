@@ -21,6 +21,7 @@ from settext.check.walker import (
 )
 from settext.core import limits
 from settext.core.errors import NotAtHandError, SetTextError
+from settext.core.graphs import cycles
 from settext.core.source import Key, Place, Source, new_tuple
 from settext.core.state import State
 from settext.layout.box import NO_LINE, Box, layout
@@ -163,14 +164,8 @@ class Survey:
     def endless_jumps(self) -> Iterator[Place]:
         """Yield a jump of each cycle that has no check or prompt in it."""
         jumps = self.walks.jumps
-        walked: dict[Place, Place] = {}
-        for start in jumps:
-            line = start
-            while line in jumps and line not in walked:
-                walked[line] = start
-                line, command = jumps[line]
-            if walked.get(line) == start:
-                yield command
+        for ring in cycles({line: target for line, (target, _) in jumps.items()}):
+            yield jumps[ring[-1]][1]
 
 
 def _follow(text: ScriptText, walker: Walker, answer: object) -> Iterator[Shown]:

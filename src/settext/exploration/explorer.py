@@ -6,9 +6,10 @@ from typing import Unpack
 
 from settext.check.checker import read_config
 from settext.core.errors import FileError, first_few, require
+from settext.core.graphs import reachable
 from settext.core.source import Key, Place
 from settext.exploration.result import TRAP, Exploration, PlayFinding, Speech
-from settext.exploration.search import BETWEEN, Route, Search, circling, closure
+from settext.exploration.search import BETWEEN, Route, Search, circling
 from settext.exploration.settext_steps import SetTextStepper
 from settext.exploration.steps import Stepper
 from settext.exploration.yarn_steps import YarnStepper
@@ -115,7 +116,7 @@ def _starts_of(setup: Setup, stepper: Stepper) -> list[Key]:
     starts, covered = list[Key](), set[object]()
     for node in sorted(stepper.nodes, key=lambda it: (it != script.opening, it in led_to)):
         if node not in covered and script.source(node).text.strip():
-            below: set[object] = closure([node], lambda it: links.get(it, ()))
+            below: set[object] = reachable([node], lambda it: links.get(it, ()))
             starts = [it for it in starts if it not in below or it == script.opening] + [node]
             covered |= below
     return starts

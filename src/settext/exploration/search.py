@@ -12,13 +12,14 @@ pass sets the bits of all possible values, and one more for each variable that c
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from heapq import heappop, heappush
 from operator import attrgetter
 from random import Random
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from settext.core.errors import SetTextError
+from settext.core.graphs import reachable
 from settext.core.source import Key
 from settext.exploration import steps
 from settext.exploration.steps import (
@@ -34,7 +35,6 @@ from settext.runtime.autoplay import NEXT, KeyPress
 NEW_GAME, BETWEEN = 0, 1
 """The places at which the game starts a conversation: the first time, and after each end."""
 
-_T = TypeVar("_T")
 _OPENED = SearchVariable("", False)
 _VALUES_FOLLOWED = 32
 """Of one variable in the first pass. Any further one is unknown."""
@@ -277,7 +277,7 @@ class Search:
             for run in outcomes:
                 sources[run.target].add(place)
         self._find_live(runs, sources)
-        for place in runs.keys() - closure([NEW_GAME, BETWEEN], sources.__getitem__):
+        for place in runs.keys() - reachable([NEW_GAME, BETWEEN], sources.__getitem__):
             self._doomed[place] = {run.target for run in runs[place] if run.target}
         self._may_trap = self._has_room_for_trap(runs)
         self._unmet = {goal for each in runs.values() for run in each for goal in self._goals(run)}
@@ -406,7 +406,7 @@ class Search:
             sources[target].append(source)
         open_states = set(range(len(routes))) - self._closed
         ends = (it for it in open_states if routes[it].place not in self._doomed)
-        trapped = set(range(len(routes))) - closure(ends, sources.__getitem__)
+        trapped = set(range(len(routes))) - reachable(ends, sources.__getitem__)
         links = {(place, it) for place, targets in self._doomed.items() for it in targets}
         links |= {
             (routes[a].place, routes[b].place) for b in trapped for a in sources[b] if a in trapped
@@ -417,7 +417,7 @@ class Search:
             around.setdefault(target, []).append(source)
         for route in sorted((routes[it] for it in sorted(trapped)), key=_length):
             if route.place in around:
-                yield route, closure([route.place], around.pop)
+                yield route, reachable([route.place], around.pop)
 
     def bars(self) -> Iterator[tuple[str, set[Hashable]]]:
         """Yield each variable of the story's, and what lies beyond the conditions that test it."""
@@ -439,7 +439,10 @@ class Search:
             elif run.source not in joins or run.target in came:
                 beyond[run.source].append(run)
         for name, runs in sorted(gates.items()):
-            yield name, {it for by in closure(runs, lambda to: beyond[to.target]) for it in by.seen}
+            yield (
+                name,
+                {it for by in reachable(runs, lambda to: beyond[to.target]) for it in by.seen},
+            )
 
 
 def circling(links: set[tuple[int, Any]]) -> set[tuple[int, Any]]:
@@ -456,11 +459,3 @@ def _rise(run: StepRun, variable: SearchVariable) -> int:
     if variable.changes_at or not isinstance(new, int | float):
         return -1
     return (new > old) - (new < old) if isinstance(old, int | float) else (new is True) - 1
-
-
-def closure(starts: Iterable[_T], step: Callable[[_T], Iterable[_T]]) -> set[_T]:
-    waiting = list(found := set(starts))
-    while waiting:
-        waiting += (new := set(step(waiting.pop())) - found)
-        found |= new
-    return found

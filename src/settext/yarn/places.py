@@ -12,11 +12,12 @@ For that last step, a save sorts the digests of all the story's commands and `se
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from settext.core.errors import LostPlaceError, UsageError, excerpt
+from settext.core.graphs import reachable
 from settext.core.matching import Sides, Verdict, has_crossed
 from settext.yarn import outline, tree
 from settext.yarn.machine import CallFrame, Position
@@ -273,17 +274,15 @@ def _effects_of(story: tree.Story) -> dict[str, list[_Effect]]:
 
 def _reached(story: tree.Story, jumps: Iterable[_Effect]) -> set[str]:
     """Return the nodes that play can come to by way of some jumps."""
-    effects, waiting = _effects_of(story), [it.target for it in jumps]
-    titles, names = set[str](), set[str]()
-    while waiting:
-        if (title := waiting.pop()) == _ANY_TITLE:
-            return set(story.nodes)
-        if title is not None and title not in titles:
-            titles.add(title)
-            for node in story.titles.get(title, ()):
-                names.add(node.name)
-                waiting += (it.target for it in effects[node.name])
-    return names
+    effects = _effects_of(story)
+
+    def onwards(title: str | None) -> Iterator[str | None]:
+        return (
+            it.target for node in story.titles.get(title or "", ()) for it in effects[node.name]
+        )
+
+    titles = reachable((it.target for it in jumps), onwards)
+    return {it.name for it in story.nodes.values() if it.title in titles or _ANY_TITLE in titles}
 
 
 def _ahead(story: tree.Story, frames: Sequence[CallFrame]) -> set[str]:
