@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from settext.core.errors import FileError, UsageError, refusal
-from settext.core.files import how_to_get, located, read_bytes
+from settext.core.files import how_to_get, located, read_bytes, stamp_of
 from settext.core.languages import language_tag
 from settext.core.source import Place
 from settext.markup.tokens import COMMAND
@@ -116,16 +116,13 @@ def open_catalog(choice: object) -> Catalog:
         wanted = "a file's path, a Catalog, a list of those, or False"
         raise refusal(("catalog",), wanted, choice)
     choice = located(choice)
-    try:
-        file = os.stat(choice)
-    except (OSError, ValueError):
-        return _read.__wrapped__(os.fspath(choice), ())  # Reading it says what is wrong.
-    version = file.st_dev, file.st_ino, file.st_size, file.st_mtime_ns, file.st_ctime_ns
-    return _read(os.fspath(choice), version)
+    stamp = stamp_of(choice)
+    return _read(os.fspath(choice), stamp and stamp.version)
 
 
 @lru_cache(maxsize=16)
-def _read(path: str, version: tuple[int, ...]) -> Catalog:
+def _read(path: str, version: object) -> Catalog:
+    """An unchanged file gives the same object, which tells a dialogue that its words stay."""
     return read_catalog(path)
 
 
