@@ -231,6 +231,8 @@ class DialogueBox(Controls):
         self._bindings = bindings or Bindings()
         self._events.bind(self._bindings)
         self._key_labels = key_labels(self._bindings)
+        for dialogue in filter(None, [self.dialogue, *(bark._dialogue for bark in self.barks)]):
+            self._adopt(dialogue)
 
     @property
     def rect(self) -> pygame.Rect:
@@ -264,8 +266,8 @@ class DialogueBox(Controls):
     def update(self, seconds: float) -> list[Event]:
         """Let time pass. Return the events of the dialogue and the barks, for the game."""
         events = super().update(seconds)
-        self._events.end_frame()
-        if self._input.composition:
+        self._events.end_frame(given := self._input)
+        if given.composition:
             self._viewport.look()
         return events
 
@@ -273,35 +275,36 @@ class DialogueBox(Controls):
         if not isinstance(screen, pygame.Surface):
             raise refusal(("what the box draws on",), "a pygame.Surface", screen)
         painter, self._screen_size = self._painter, screen.get_size()
-        self._events.text_input.follow_prompt()
-        if self._hidden or not (self.active or self.barks._all):
-            return
+        given, text_input = self._input, self._events.text_input
+        if given.takes_entry or text_input.is_open:
+            text_input.follow_prompt()
         self._follow_rect()
-        for bark in self.barks._all.values():
-            self._tell_labels(bark._dialogue)
-        screen.fblits(painter.draw(self, self._screen_size))
+        if not (blits := painter.draw(self, self._screen_size)) and (
+            self.hidden or not self.active
+        ):
+            return
+        screen.fblits(blits)
         if self._rect_as_told != painter.drawn_rect and painter.drawn_rect.width:
             self._tell_rect(painter.drawn_rect)
         if self.backlog.is_open and self.backlog.selected is not None:
             self._viewport.note(screen, pygame.Rect(painter.backlog.rect), self.backlog)
-        elif given := self._input:  # Elsewhere it does not matter where the mouse points.
+        elif given:  # Elsewhere it does not matter where the mouse points.
             self._viewport.note(screen, self._rect, given)
             if self.takes_entry:
                 entry = pygame.Rect(painter.entry_rect or self._rect)
-                self._events.text_input.place(self._viewport.to_window(entry))
+                text_input.place(self._viewport.to_window(entry))
 
     def _option_at(self, position: tuple[int, int]) -> int | None:
         return self._painter.option_at(*self._viewport.to_surface(position))
 
     def _prepare(self) -> None:
-        self._tell_labels(self.dialogue)
         self._follow_rect()
         display = None if self._screen_size else pygame.display.get_surface()
         self._painter.fit(self, display.get_size() if display else self._screen_size)
 
-    def _tell_labels(self, dialogue: Dialogue | None) -> None:
-        """So that its key caps show the keys that are bound."""
-        if dialogue and dialogue._player.setup.given.get(BOUND_KEYS, ()) != self._key_labels:
+    def _adopt(self, dialogue: Dialogue) -> None:
+        """Have its key caps show the keys that are bound."""
+        if dialogue._player.setup.given.get(BOUND_KEYS, ()) != self._key_labels:
             dialogue._configure({BOUND_KEYS: self._key_labels})
 
     def _play_file(self, path: str) -> None:

@@ -14,6 +14,7 @@ import pygame
 from settext.core.errors import require
 from settext.fonts.font import ACTION_KEYS
 from settext.runtime.controls import Action, Controls
+from settext.runtime.prompts import PromptInput
 
 Button = int | Literal["left shoulder", "right shoulder"] | None
 
@@ -217,7 +218,7 @@ class TextInput:
         self._stale: set[str] = set()
         """The letters of a key that went down for something else, and is still held."""
         self._gave_text = self._had_letter_key = False
-        self._is_open = self._was_stopped = False
+        self.is_open = self._was_stopped = False
         self._rect: pygame.Rect | None = None
 
     def key_down(self, event: pygame.event.Event, *, hurries: bool, is_repeat: bool) -> bool:
@@ -263,10 +264,10 @@ class TextInput:
 
     def follow_prompt(self) -> None:
         """Have SDL send text while a prompt takes it, and leave it as the game had it."""
-        if self._is_open == self._controls.takes_entry or not pygame.display.get_init():
+        if self.is_open == self._controls.takes_entry or not pygame.display.get_init():
             return
-        self._is_open, self._rect = not self._is_open, None
-        if self._is_open:
+        self.is_open, self._rect = not self.is_open, None
+        if self.is_open:
             # pygame cannot be asked, but letter keys that gave no text tell.
             self._was_stopped = self._had_letter_key and not self._gave_text
             pygame.key.start_text_input()
@@ -276,7 +277,7 @@ class TextInput:
 
     def place(self, rect: pygame.Rect) -> None:
         """Say where in the window the entry is, for the input method's list of candidates."""
-        if self._is_open and rect != self._rect:
+        if self.is_open and rect != self._rect:
             self._rect = rect
             pygame.key.set_text_input_rect(rect)
 
@@ -295,9 +296,10 @@ class EventHandler:
         self._down_at: dict[int, int] = {}
         self._pads = _Pads(bindings)
 
-    def end_frame(self) -> None:
+    def end_frame(self, given: PromptInput) -> None:
         self._pads.speaks_as_controller.clear()
-        self.text_input.follow_prompt()
+        if given.takes_entry or self.text_input.is_open:
+            self.text_input.follow_prompt()
 
     def handle(self, event: pygame.event.Event) -> bool:
         """Return whether the event was meant for the box. Held keys are followed regardless."""

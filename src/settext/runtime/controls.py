@@ -209,6 +209,7 @@ class Controls:
         self._has_played_story |= dialogue._player.setup.script.is_story
         self._bleeper = sound.Bleeper(dialogue._player.progress.letters_typed)
         self._announcer = sound.Announcer()
+        self._adopt(dialogue)
         self._prepare()
         return dialogue
 
@@ -232,7 +233,12 @@ class Controls:
         """
         of_type(("text",), text, str, "markup or a script's line")
         of_type(("speaker",), speaker, str | int | None, "a name or a number")
-        return self.barks._ask(text, speaker, self.state, self._options_for(text))
+        bark = self.barks._ask(text, speaker, self.state, self._options_for(text))
+        self._adopt(bark._dialogue)
+        return bark
+
+    def _adopt(self, dialogue: Dialogue) -> None:
+        """A front end may have something to tell each dialogue that it plays."""
 
     def _options_for(self, text: str) -> DialogueOptions:
         """A game that has shown only SetText scripts is told of a misspelt command."""
