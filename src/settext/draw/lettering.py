@@ -47,7 +47,7 @@ Surface = Any
 
 Blit = tuple[Surface, Point]
 Blits = list[Blit]
-Part = Blits | Callable[[float], Blits]
+Part = Blits | Callable[[float], Sequence[Blit]]
 Parts = list[Part]
 
 _SHADOW: Rgba = (0, 0, 0, 128)
@@ -79,7 +79,7 @@ def moved(part: Part, x: int, y: int) -> Part:
     return shifted(part, x, y)
 
 
-def shifted(blits: Blits, x: int, y: int) -> Blits:
+def shifted(blits: Sequence[Blit], x: int, y: int) -> Blits:
     return [(picture, (left + x, top + y)) for picture, (left, top) in blits]
 
 
@@ -354,7 +354,8 @@ class DrawnLine:
         `first` counts the box's code points before this line.
         """
         still, offsets, shown = self.still, self._offsets, bisect_left(self._offsets, typed)
-        if not (motion and (self._moving or self._changing or self._rainbows)):
+        is_changing = self._changing or self._rainbows
+        if not (motion and (self._moving or is_changing)):
             if more:
                 return lambda time: still[: bisect_left(offsets, typed + more())]
             return still[:shown]
@@ -362,17 +363,20 @@ class DrawnLine:
             (where, poses, orbit.rate, orbit.stride, orbit.lead * first + motion.seed * shakes)
             for where, shakes, orbit, poses in self._stretches
         ]
+        is_one_stretch = not is_changing and stretches[0][0] == slice(0, len(still))
 
-        def posed(time: float) -> Blits:
-            blits = still.copy()
+        def posed(time: float) -> Sequence[Blit]:
+            count = bisect_left(offsets, typed + more()) if more else shown
+            blits = still if is_one_stretch else still.copy()
             for where, poses, rate, stride, start in stretches:
-                blits[where] = poses[(int(time * rate) * stride + start) % len(poses)]
-            if self._rainbows:
+                pose = poses[(int(time * rate) * stride + start) % len(poses)]
+                if is_one_stretch:
+                    return pose[:count]
+                blits[where] = pose
+            if is_changing:
                 self._recolor(blits, first - int(time * _HUES_A_SECOND))
-            if self._changing:
                 self._restamp(blits, time, motion, first)
-            del blits[bisect_left(offsets, typed + more()) if more else shown :]
-            return blits
+            return blits[:count]
 
         return posed
 
