@@ -4,6 +4,7 @@ import pytest
 
 from settext import SetTextError
 from settext.core.source import Source, Span
+from settext.translation.glossary import plain_yarn
 from settext.yarn.line_parser import RawText
 from settext.yarn.markup import check_markup, mark_up
 
@@ -141,3 +142,9 @@ def test_any_text_gives_runs_or_our_error():
             shown += 1
             assert all(0 <= each.start <= each.end <= len(line.text) for each in line.attributes)
     assert shown > 500
+
+
+@pytest.mark.parametrize("tag", ["<b>", "<COLOR = red>", "<#f00>", "<#{0}>", "<br/>", "<sighs>"])
+def test_the_tools_take_for_a_tag_what_play_does(tag):
+    shown = mark_up(RawText(f"a{tag}b", Span(Source(""))), ["f00"]).text
+    assert plain_yarn(f"a{tag}b") == shown

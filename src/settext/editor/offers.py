@@ -11,7 +11,8 @@ from settext.core.matching import likeness
 from settext.editor import Json
 from settext.markup.setup import Setup
 from settext.project.document.interface import CatalogSource, CatalogUnit, Placeholder
-from settext.translation.glossary import UNITY_TAG, WORD
+from settext.translation.glossary import WORD
+from settext.yarn.line_parser import UNITY_TAG
 from settext.yarn.markup import categories_of_whole_numbers, form_name
 
 _COMPARED = 24

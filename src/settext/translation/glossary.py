@@ -19,7 +19,7 @@ from settext.markup.tokens import COMMAND, command_name
 from settext.translation.catalog import is_name_id
 from settext.translation.pairing import AnyUnit
 from settext.translation.units import VALUES
-from settext.yarn.line_parser import UNITY_TAGS
+from settext.yarn.line_parser import UNITY_TAG
 
 TERM_FIELDS = {
     "items.name": "item",
@@ -45,7 +45,6 @@ _VES = re.compile("(?<=ea|oa|ie|[eo]l|ni|wi)(?:ves|fe)$")
 _STOP = re.compile("[.!?,]")
 _IN_SENTENCE = re.compile(r"[\w,;◆]\s*[(\"“„«']?$")
 _BETWEEN_SENTENCES = re.compile(r"(?<=[^.][.!?؟])\s+(?=\S)|(?<=[。！？])\s*(?=\w)")
-UNITY_TAG = rf"(?i:</?(?:(?:{'|'.join(UNITY_TAGS)})(?: *=[^<>]*| [\w-]+=[^<>]*| */?)|#\w+)>)"
 _MARKUP = re.compile(rf"\\(.)|\[[^\[\]]*\]|\{{\d+\}}|{UNITY_TAG}")
 _FORM = re.compile(r'(?<!value)=(?:"([^"]*)"|([^\s/\]]+))')
 

@@ -26,9 +26,10 @@ _BARE = re.compile(r'((?:\\.|[^\s"\\\[\]/=,])++)')
 _END = re.compile(r"\s*(/?)\s*\]")
 _YARN_1 = re.compile(r"\[\[(?:([^\[\]|]*)\|)?([^\[\]|]+)\]\]")
 
+_BEFORE_TAG_VALUE, _TAG_VALUE = r"(?: *=|(?=#)| +(?=[\w-]+=))", r"[^<>\[\]]*+"
 TAG = re.compile(
     r"<(?P<closes>/?)(?P<name>[a-z][a-z-]*+|(?=#))"
-    r"(?:(?: *=|(?=#)| +(?=[\w-]+=))(?P<value>[^<>\[\]]*+)| */?)>",
+    rf"(?:{_BEFORE_TAG_VALUE}(?P<value>{_TAG_VALUE})| */?)>",
     re.IGNORECASE | re.ASCII,
 )
 """What has the form of a tag of Unity's rich text. `<#f00>` is a colour."""
@@ -40,6 +41,8 @@ UNITY_TAGS = _LONE_TAGS | {
     *("quad", "rotate", "smallcaps", "style", "sub", "sup", "uppercase", "voffset", "width"),
 }
 """A player of a Unity game never sees these as letters. Any other, such as `<sighs>`, is text."""
+UNITY_TAG = rf"(?ai:</?(?:{'|'.join(UNITY_TAGS)}|(?=#))(?:{_BEFORE_TAG_VALUE}{_TAG_VALUE}| */?)>)"
+"""A `TAG` with one of those names. It has no groups, so it can be part of another pattern."""
 
 _NAMES_NOBODY = re.compile(
     r"""(?<![A-Za-z\d])\d+:\d | \s\{:[{\d] | \d/\d+:  # A time, a score or a count

@@ -41,7 +41,6 @@ from settext.runtime.yarn_passages import passage_of
 from settext.script.script import StoryScript
 from settext.script.settings import cast_of
 from settext.translation.catalog import NAME_PREFIX, Catalog, CatalogFile, Entry, TranslatorNotes
-from settext.translation.glossary import UNITY_TAG
 from settext.translation.pairing import PairedCatalog, Partner, Texts
 from settext.translation.story import (
     StoryUnit,
@@ -54,7 +53,7 @@ from settext.translation.story import (
 )
 from settext.translation.units import role_area
 from settext.yarn import tree
-from settext.yarn.line_parser import MarkupError, RawText, Slot, pieces_of
+from settext.yarn.line_parser import UNITY_TAG, MarkupError, RawText, Slot, pieces_of
 from settext.yarn.machine import Say
 from settext.yarn.markup import MarkupWarning, mark_up, speaker_in
 
