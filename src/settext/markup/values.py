@@ -74,11 +74,12 @@ class Argument(NamedTuple):
 
 
 class LineRef(NamedTuple):
-    """A line that a command names: one of the dialogue, or a row of the named table."""
+    """A line that a command names: one of the dialogue, of the named table, or of another map."""
 
     id: Key
     role: Role = Role.BOX
     table: str | None = None
+    map: Key | None = None
 
 
 class Nested(NamedTuple):

@@ -8,7 +8,6 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from itertools import islice
 from operator import itemgetter
@@ -16,7 +15,6 @@ from typing import NamedTuple
 
 from settext.bugfables.names import speaker_name
 from settext.bugfables.tables import Use
-from settext.core.errors import SetTextError
 from settext.core.source import FilePosition, Key, Source, Span
 from settext.markup.binding import Binder, BoundCommand
 from settext.markup.commands.state import TUTORIAL_LINE
@@ -106,10 +104,8 @@ class LineContext:
         """Any map may lead to a common line, so those come after all the maps."""
         scripts = {path: (it.script, it.binder) for path, it in self._setups.items()}
         for script, binder in list(scripts.values()):
-            is_common = script is script.table(COMMON)
-            for name in script.folder.maps if script.folder and is_common else ():
-                with suppress(SetTextError):
-                    scripts.setdefault((other := script.map(name)).path, (other, binder))
+            for other in script.maps_leading_here():
+                scripts.setdefault(other.path, (other, binder))
         return sorted(scripts.values(), key=lambda each: each[0].is_table)
 
     @cached_property

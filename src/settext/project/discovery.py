@@ -10,7 +10,6 @@ from collections.abc import Collection, Container, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from settext.bugfables.folders import (
     LanguageFolder,
@@ -32,7 +31,7 @@ from settext.script.recognition import (
     is_backup,
     is_other_text,
 )
-from settext.script.script import STORY_SUFFIXES, Loader
+from settext.script.script import STORY_SUFFIXES, Loader, keys_in
 from settext.script.settings import FILE_NAME, Settings
 from settext.yarn.projects import project_at
 
@@ -47,10 +46,8 @@ _EXPLANATIONS = {
 }
 
 
-class FolderMember(NamedTuple):
-    folder: LanguageFolder
-    name: str
-    is_map: bool
+FolderMember = tuple[LanguageFolder, str]
+"""A language folder, and a file's key in it."""
 
 
 class ScriptFinder:
@@ -183,8 +180,7 @@ class ScriptFinder:
 
     def _language_files(self, path: Path) -> dict[Path, FolderMember]:
         folder = LanguageFolder(path, self._settings_of(path).base)
-        kinds = (folder.tables, False), (folder.maps, True)
-        return {it[name]: FolderMember(folder, name, is_map) for it, is_map in kinds for name in it}
+        return {file: (folder, key) for file, key in keys_in(folder).items()}
 
 
 def _reason_against_folder(folder: Path, language: LanguageFolder | None) -> Reason | None:

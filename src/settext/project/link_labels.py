@@ -45,8 +45,6 @@ def ways_from(line: Source, script: Script, binder: Binder) -> list[tuple[str, S
             with suppress(SetTextError):
                 target = script.target(reference)
                 ways[label, target.position] = label, target
-        if inserted := line_from_map(call, script):
-            ways[_BY_ROLE[Role.CALL], inserted.position] = _BY_ROLE[Role.CALL], inserted
     return list(ways.values())
 
 
@@ -59,11 +57,11 @@ def _labelled(call: BoundCommand, script: Script) -> Iterator[tuple[str, LineRef
             if isinstance(label, LineRef):
                 yield f"Label of option {number}", label
         return
-    leading = list(call.references())
-    for name, value in call.arguments.items():
-        for line in value if type(value) is tuple else (value,):
-            if isinstance(line, LineRef) and line in leading:
-                yield _BY_ROLE.get(line.role) or _BY_PARAMETER.get(name) or _cause(call), line
+    if inserted := line_from_map(call):
+        yield _BY_ROLE[Role.CALL], inserted
+    for parameter, line, _ in call.parts():
+        if isinstance(line, LineRef) and call.leads_to(line):
+            yield _BY_ROLE.get(line.role) or _BY_PARAMETER.get(parameter.name) or _cause(call), line
 
 
 def _label_words(label: LineRef | Nested | Word, script: Script) -> str:

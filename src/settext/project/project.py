@@ -127,11 +127,11 @@ class Project:
                 self._scripts[path] = self.loader.script(path, wanted_slot(self.options))
         return self._scripts[path]
 
-    def _in_folder(self, folder: LanguageFolder, name: str, is_map: bool) -> Script:
+    def _in_folder(self, folder: LanguageFolder, key: str) -> Script:
         if folder not in self._homes:
             self._homes[folder] = self.loader.home(folder, self.loader.settings(folder.path))
         home = self._homes[folder]
-        return home.map(name) if is_map else home.table(name) or home
+        return home.neighbour(key) or home
 
     def files_of_story(self, path: Path) -> "StoryFiles":
         """Return the story that a file is part of, or that a folder or a Yarn project holds."""

@@ -141,7 +141,7 @@ def link_graph(script: Script, binder: Binder) -> LinkGraph:
     lines = list(map(script.source, script))
     seen, links = {line.position for line in lines}, []
     for line in lines:
-        for link in (*_named_by(line, script, binder), *_from_other_maps(line, script, binder)):
+        for link in _links(line, lines_named_in(line.text, binder), script):
             links.append(link)
             if link.target.position not in seen:
                 seen.add(link.target.position)
@@ -149,15 +149,28 @@ def link_graph(script: Script, binder: Binder) -> LinkGraph:
     return LinkGraph(links)
 
 
-def _named_by(line: Source, script: Script, binder: Binder) -> Iterator[LineLink]:
-    for offset, reference, at in _references(line.text, binder) if "," in line.text else ():
+Mention = tuple[int, LineRef, int]
+"""A command's offset, a line that it names, and the offset of that id in the command."""
+
+
+def _links(line: Source, mentions: list[Mention], script: Script) -> Iterator[LineLink]:
+    for offset, reference, at in mentions:
         with suppress(SetTextError):
             yield LineLink(line, script.target(reference), reference.role, Span(line, offset), at)
 
 
+def lines_named_in(text: str, binder: Binder) -> list[Mention]:
+    found = _references(text, binder) if "," in text else []
+    if "getfrommap" in text.lower():
+        for call, span in calls_in(text, Span(Source(text)), binder):
+            if line := line_from_map(call):
+                found = [*found, (span.start, line, call.written[1].offset)]
+    return found
+
+
 @lru_cache(maxsize=1 << 15)
-def _references(text: str, binder: Binder) -> list[tuple[int, LineRef, int]]:
-    """Return the lines that a text names, each between its command's offset and its own in that."""
+def _references(text: str, binder: Binder) -> list[Mention]:
+    """Return the lines that a text names, but for those of other maps."""
     found = []
     for offset, part, at in binder.references_in(text):
         if not isinstance(part, Nested):
@@ -169,19 +182,11 @@ def _references(text: str, binder: Binder) -> list[tuple[int, LineRef, int]]:
     return found
 
 
-def _from_other_maps(line: Source, script: Script, binder: Binder) -> Iterator[LineLink]:
-    if "getfrommap" in line.text.lower():
-        for call, span in calls_in(line.text, Span(line), binder):
-            if target := line_from_map(call, script):
-                yield LineLink(line, target, Role.CALL, span, call.written[1].offset)
-
-
-def line_from_map(call: BoundCommand, script: Script) -> Source | None:
+def line_from_map(call: BoundCommand) -> LineRef | None:
     """Return the line that a command inserts from another map, if it is such a command."""
-    if call.spec.action == "getfrommap":
-        with suppress(SetTextError):
-            return script.map(call.arguments["map_id"]).source(call.arguments["line"])
-    return None
+    if call.spec.action != "getfrommap":
+        return None
+    return LineRef(call.arguments["line"], Role.CALL, map=call.arguments["map_id"])
 
 
 def calls_in(text: str, span: Span, binder: Binder) -> Iterator[tuple[BoundCommand, Span]]:
@@ -253,10 +258,8 @@ def _roles_around(line: Source, script: Script, binder: Binder) -> _Roles:
     by_binder = _roles.get(script) or _roles.setdefault(script, {})
     if binder not in by_binder:
         steps = dict(_steps(script, binder))
-        # Every map may lead to the common lines; only a map itself leads to its own.
-        for name in script.folder.maps if script.folder and script is script.table(COMMON) else ():
-            with suppress(SetTextError):
-                steps |= _steps(script.map(name), binder)
+        for other in script.maps_leading_here():
+            steps |= _steps(other, binder)
         by_binder[binder] = _spread(steps)
     return by_binder[binder]
 
@@ -266,7 +269,8 @@ def _steps(script: Script, binder: Binder) -> _Steps:
     """Return the links of a file's own lines. One that another map inserts keeps its role."""
     steps: _Steps = {}
     for line in map(script.source, script):
-        for link in _named_by(line, script, binder):
+        mentions = _references(line.text, binder) if "," in line.text else []
+        for link in _links(line, mentions, script):
             steps.setdefault(line.position, []).append((link.target.position, link.role))
     return steps
 

@@ -15,11 +15,10 @@ from settext.bugfables.folders import folder_around
 from settext.core.files import real_path
 from settext.core.languages import language_fault
 from settext.core.matching import MatchItem
-from settext.core.source import Key, Source, Span
+from settext.core.source import Key
 from settext.markup.binding import Binder
 from settext.markup.tokens import COMMAND
-from settext.markup.values import LineRef
-from settext.script.links import calls_in
+from settext.script.links import lines_named_in
 from settext.script.script import Script
 from settext.script.settings import find_settings
 
@@ -39,15 +38,10 @@ class Reference(NamedTuple):
 def references_in(command: str, binder: Binder) -> tuple[tuple[int, int, Reference], ...]:
     """Return each line that a command names, after where its id starts and ends in the command."""
     named = []
-    for call, span in calls_in(command, Span(Source(command)), binder):
-        if call.spec.action == "getfrommap":
-            line = Reference(call.arguments["line"], map=call.arguments["map_id"])
-            named.append((span.start + call.written[1].offset, line))
-        for _, part, offset in call.parts():
-            if isinstance(part, LineRef) and call.leads_to(part):
-                named.append((span.start + offset, Reference(part.id, part.table)))
-    ids = ((_ID.search(command, at), line) for at, line in named)
-    return tuple(sorted((*word.span(), line) for word, line in ids if word))
+    for start, line, offset in lines_named_in(command, binder):
+        if word := _ID.search(command, start + offset):
+            named.append((*word.span(), Reference(line.id, line.table, line.map)))
+    return tuple(sorted(named))
 
 
 def with_ids(command: str, ids: list[tuple[int, int, Key]]) -> str:

@@ -22,7 +22,14 @@ from settext.bugfables.folders import (
     folders_within,
     map_name,
 )
-from settext.core.errors import FileError, MissingLineError, NotAtHandError, excerpt, suggestion
+from settext.core.errors import (
+    FileError,
+    MissingLineError,
+    NotAtHandError,
+    SetTextError,
+    excerpt,
+    suggestion,
+)
 from settext.core.files import located, read_text, real_path, until_changed
 from settext.core.languages import language_fault, language_tag
 from settext.core.source import Key, Markup, Place, Source, as_key, new_tuple, split_lines
@@ -40,11 +47,10 @@ STORY_SUFFIXES = (".yarn", ".yarnproject")
 
 Lines = Sequence[str] | Mapping[int, str] | Mapping[str, str] | Mapping[Key, str]
 _Result = TypeVar("_Result")
-_Neighbour = tuple[bool, str]
-"""Whether a file is a map or a table, and its name."""
-_Derived = dict[Hashable, tuple[object, dict[_Neighbour, object]]]
+_Derived = dict[Hashable, tuple[object, dict[str, object]]]
 """Each result, with the lines of the neighbours that it was worked out from."""
-_needs: ContextVar[set[_Neighbour] | None] = ContextVar("needs", default=None)
+_needs: ContextVar[set[str] | None] = ContextVar("needs", default=None)
+_MAPS = "maps/"
 
 
 class ScriptLine(Markup):
@@ -181,6 +187,8 @@ class Script:
 
     def target(self, line: LineRef) -> Source:
         """Return the line that a command names."""
+        if line.map is not None:
+            return self.map(line.map).source(line.id)
         if line.table:
             return self.row(line.table, line.id)
         if self.is_table and not (isinstance(line.id, int) and line.id < 0):
@@ -222,36 +230,45 @@ class Script:
         past_end = row._replace(text="", column=row.column + len(row.text) + 1)
         return next(iter(row.fields()[index:]), past_end)
 
-    def table(self, name: str) -> "Script | None":
-        """Return a file from the top of the language folder, if it is at hand."""
-        key = name.lower()
+    def neighbour(self, key: str) -> "Script | None":
+        """Return a file of the language folder, by one of `keys_in`, if it is at hand."""
         if (needs := _needs.get()) is not None:
-            needs.add((False, key))
-        if key not in self._neighbours and self.folder and key in self.folder.tables:
-            self._open_neighbour(key, self.folder.tables[key], is_table=True)
+            needs.add(key)
+        if key not in self._neighbours and self.folder:
+            is_table = not key.startswith(_MAPS)
+            files = self.folder.tables if is_table else self.folder.maps
+            if path := files.get(key.removeprefix(_MAPS)):
+                self._open_neighbour(key, path, is_table=is_table)
         return self._neighbours.get(key)
+
+    def table(self, name: str) -> "Script | None":
+        return self.neighbour(name.lower())
 
     def map(self, map_id: Key) -> "Script":
         """Return another map's lines, by its name or the game's number for it."""
         name = map_name(map_id) if isinstance(map_id, int) else map_id
         if name is None:
             raise MissingLineError(f"the game has no map {map_id}")
-        if (needs := _needs.get()) is not None:
-            needs.add((True, name))
-        if _map_key(name) not in self._neighbours:
-            if not self.folder or name.lower() not in self.folder.maps:
-                raise NotAtHandError(f"the map {excerpt(name)} is not at hand")
-            self._open_neighbour(_map_key(name), self.folder.maps[name.lower()])
-        return self._neighbours[_map_key(name)]
+        if not (other := self.neighbour(_MAPS + name.lower())):
+            raise NotAtHandError(f"the map {excerpt(name)} is not at hand")
+        return other
+
+    def _if_readable(self, key: str) -> "Script | None":
+        with suppress(FileError):
+            return self.neighbour(key)
+        return None
 
     def neighbours(self) -> Iterator["Script"]:
         """Yield the tables and maps of the language folder, passing over any that is unreadable."""
-        if folder := self.folder:
-            for open_file, names in ((self.table, folder.tables), (self.map, folder.maps)):
-                for name in names:
-                    with suppress(FileError):
-                        if other := open_file(name):
-                            yield other
+        if self.folder:
+            yield from filter(None, map(self._if_readable, keys_in(self.folder).values()))
+
+    def maps_leading_here(self) -> Iterator["Script"]:
+        """Every map may lead to the common lines; only a map itself leads to its own."""
+        if self.folder and self is self.table(COMMON):
+            for name in self.folder.maps:
+                with suppress(SetTextError):
+                    yield self.map(name)
 
     def opened(self, path: str) -> "Script":
         """Return the file of a line that was reached from this one."""
@@ -261,10 +278,8 @@ class Script:
         """Yield the readable files around this one that have these names, in lower case."""
         if self.folder:
             for name in sorted(names):
-                key = name.removeprefix("maps/")
-                with suppress(FileError):
-                    if other := self.table(name) or (key in self.folder.maps and self.map(key)):
-                        yield other
+                if other := self._if_readable(name) or self._if_readable(_MAPS + name):
+                    yield other
         elif self._loader:
             for path in entries((own := Path(self.path)).parent):
                 if path.suffix == own.suffix and path.stem.lower() in names:
@@ -278,20 +293,18 @@ class Script:
         """
         key = key, self._is_trusting
         result, needed = self._derived.get(key, (None, None))
-        if needed is None or any(self._lines_of(*it) is not lines for it, lines in needed.items()):
-            token = _needs.set(needs := set[_Neighbour]())
+        if needed is None or any(self._lines_of(it) is not lines for it, lines in needed.items()):
+            token = _needs.set(needs := set[str]())
             try:
                 result = compute()
             finally:
                 _needs.reset(token)
-            self._derived[key] = result, {it: self._lines_of(*it) for it in needs}
+            self._derived[key] = result, {it: self._lines_of(it) for it in needs}
         return cast(_Result, result)
 
-    def _lines_of(self, is_map: bool, name: str) -> object:
-        with suppress(FileError, NotAtHandError):
-            other = self.map(name) if is_map else self.table(name)
-            return other and other._lines
-        return None
+    def _lines_of(self, key: str) -> object:
+        other = self._if_readable(key)
+        return other and other._lines
 
     def in_base(self) -> "Script | None":
         """Return the base's file that this file of a mod stands in for."""
@@ -473,7 +486,7 @@ class Loader:
         if not script.is_toml and (folder := folder_around(path, settings.base)):
             script.folder = folder
             script.is_table = folder.is_table(path)
-            key = path.stem.lower() if script.is_table else _map_key(folder.map_key(path))
+            key = path.stem.lower() if script.is_table else _MAPS + folder.map_key(path)
             script._neighbours[key] = script
         return script
 
@@ -519,8 +532,10 @@ def _typed_lines(text: str, path: str) -> tuple[list[str] | dict[Key, Source], _
     return _lines_in(text, path), {}
 
 
-def _map_key(name: str) -> str:
-    return f"maps/{name.lower()}"
+def keys_in(folder: LanguageFolder) -> dict[Path, str]:
+    """Return each file's key among its neighbours, such as `menutext` or `maps/mill`."""
+    tables = {path: name for name, path in folder.tables.items()}
+    return tables | {path: _MAPS + name for name, path in folder.maps.items()}
 
 
 def _pick_folder(path: Path, settings: Settings, language: str | int | None) -> LanguageFolder:

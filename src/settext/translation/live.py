@@ -87,12 +87,9 @@ class TranslatedScript(Script):
             return self._catalog.translation_of_words(unit.text)
         return next(filter(None, (each.translation_of(unit) for each in self._paired)), None)
 
-    def table(self, name: str) -> Script | None:
-        table = self.original.table(name)
-        return table and translated_script(table, self._catalog, self._binder)
-
-    def map(self, map_id: Key) -> Script:
-        return translated_script(self.original.map(map_id), self._catalog, self._binder)
+    def neighbour(self, key: str) -> Script | None:
+        other = self.original.neighbour(key)
+        return other and translated_script(other, self._catalog, self._binder)
 
     def part(self, source: Source) -> Source | None:
         """Translate a string, if it is one of this file's lines or a field of one."""

@@ -342,9 +342,8 @@ def _stands_for(call: BoundCommand, unit: Unit, setup: Setup, context: LineConte
         commands = context.setters(unit, StateKey(action, given["slot"]))
         return f"It may come from {first_few(commands)}." if commands else ""
     with suppress(SetTextError):
-        is_line = action in ("call", "menu")
-        if line := script.target(given["line"]) if is_line else line_from_map(call, script):
-            words = words_in_markup(line.text).start
+        if line := given["line"] if action in ("call", "menu") else line_from_map(call):
+            words = words_in_markup(script.target(line).text).start
             words = menu_format(words, given["option"]) if action == "menu" else words
             return f"It reads “{words}”." if words else ""
     return ""
