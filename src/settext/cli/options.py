@@ -182,6 +182,6 @@ def pick_lines(arguments: Namespace) -> PickedLines:
     else:
         script = demo_script() if pick.text is None else project.loader.loose([], "<script>")
         picked = PickedLines(script, options, pick)
-    for remark, severity in picked.remarks:
+    for remark, severity in picked.remarks():
         report(SetTextError(remark), severity)
     return picked

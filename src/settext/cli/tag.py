@@ -9,10 +9,10 @@ from settext.cli.output import say, say_diff, say_json
 from settext.core.errors import UsageError, count
 from settext.core.files import write_together
 from settext.core.source import Place
+from settext.project.project import Project
 from settext.project.story_files import stories_at
-from settext.script.script import STORY_SUFFIXES, Loader
+from settext.script.script import STORY_SUFFIXES
 from settext.yarn.line_ids import Tagging, tagged_file, taggings_of
-from settext.yarn.loading import load_story
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,10 +31,13 @@ def run(arguments: Namespace) -> int:
             raise UsageError("only Yarn stories have #line: tags", Place(str(path)))
     files: dict[str, list[Tagging]] = {}
     contents: dict[Path, bytes] = {}
-    loader = Loader(arguments.encoding)
-    for story in stories_at(paths, loader):
-        encoding = loader.encoding_under(loader.settings(story.home))
-        found = taggings_of(load_story(*story.sources(loader)))
+    project = Project(encoding=arguments.encoding)
+    for story in stories_at(paths, project.loader):
+        script = project.story(story).playable()
+        found, encoding = (
+            taggings_of(script.written),
+            project.loader.encoding_under(script.settings),
+        )
         for path in story.asked:
             if taggings := found.get(str(path)):
                 files[str(path)], contents[path] = taggings, tagged_file(path, taggings, encoding)

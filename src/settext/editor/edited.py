@@ -41,6 +41,7 @@ from settext.project.document.interface import (
     Playable,
     fitted,
 )
+from settext.project.picking import state_for
 from settext.runtime.options import RULE_SETS, DialogueOptions
 from settext.script.script import Script
 from settext.script.settings import Settings
@@ -271,7 +272,7 @@ class EditedEntry(Edited):
         return self._document.playables(self.id, self.state.sound)
 
     def _judge(self, assignment: str) -> str | None:
-        self._document.require_state([assignment])
+        state_for(self._document.script, [assignment])
         causes = [each.why_inapplicable(assignment) for each in self._shown]
         if all(causes):
             raise UsageError(f"'{excerpt(assignment)}' cannot apply: {causes[0]}")
@@ -390,7 +391,7 @@ class EditedUnit(Edited):
         return [Playable("", start)]
 
     def _judge(self, assignment: str) -> str | None:
-        self._source.require_state([assignment])
+        state_for(self._source.original.script, [assignment])
         return None
 
     def _panes(self, painter: ImagePainter) -> list[Json]:

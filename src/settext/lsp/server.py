@@ -138,7 +138,7 @@ def _text_of(path: Path) -> tuple[str, list[int], list[int]]:
         text = server.workspace.get_text_document(_uris[path]).source
     else:
         loader = workspace.project(next(iter(workspace.texts), path)).loader
-        text = loader.text(path, loader.encoding_under(loader.settings_at(path)))
+        text = loader.source(path, loader.settings_at(path)).text
     return text, *_line_starts(text, path.suffix.lower() == ".yarn")
 
 

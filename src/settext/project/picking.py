@@ -1,4 +1,4 @@
-"""The lines or nodes that `play`, `wrap` and `render` show, and dialogues for them.
+"""The lines or nodes that `play`, `wrap`, `render` and the editor show, and dialogues for them.
 
 As with `Document`, there is one class for each language, and only `picked_at` chooses. This is
 apart from `document/`, since showing a line must not wait for the checks and catalogs to load.
@@ -20,23 +20,31 @@ from settext.runtime.options import DialogueOptions, make_setup, options_for
 from settext.runtime.reading import Reading
 from settext.runtime.wrap import read
 from settext.script.links import role_of
-from settext.script.script import Script, ScriptLine
+from settext.script.script import Script, ScriptLine, StoryScript
 from settext.script.texts import ScriptText, shown_texts, worst_place
 
 if TYPE_CHECKING:
     from settext.runtime.dialogue import Dialogue
-    from settext.script.script import StoryScript
 
 
 class Pick(NamedTuple):
-    """What the command line asks to see, by the names of its arguments."""
+    """What is to be shown, by the names of the command line's arguments."""
 
-    source: str | None
     line: str | None
-    text: str | None
-    role: str | None
-    seed: int | None
     set: Sequence[str]
+    seed: int | None
+    source: str | None = None
+    text: str | None = None
+    role: str | None = None
+
+
+def state_for(script: Script, assignments: Sequence[str]) -> State:
+    """Read `--set` values, or raise a `UsageError`."""
+    if not isinstance(script, StoryScript):
+        return state_from(assignments)
+    from settext.runtime.stub_host import story_state  # Yarn is slow to load.
+
+    return story_state(script.story, assignments)
 
 
 def picked_at(path: Path, project: Project, pick: Pick) -> "PickedLines":
@@ -54,28 +62,21 @@ class PickedLines:
     def __init__(self, script: Script, options: DialogueOptions, pick: Pick) -> None:
         self.script, self.pick = script, pick
         self.setup = make_setup(**options | {"script": script})
-        self.options: DialogueOptions = {
-            **options,
-            "catalog": self.setup.catalog,
-        }  # So it is read once.
-        self.remarks: list[tuple[str, str]] = []
-        """Each with its severity."""
+        # With the open catalog in place of its path, that is read only once.
+        self.options: DialogueOptions = {**options, "catalog": self.setup.catalog}
+        self.state = state_for(script, pick.set)
         self._scripts: dict[str, Script] = {}
-        self.state = self._state(pick.set)
 
-    def _state(self, assignments: Sequence[str]) -> State:
-        """Say when a `--set` can make no difference. The command runs all the same."""
-        state, setup = state_from(assignments), self.setup
-        for assignment in assignments:
+    def remarks(self) -> Iterator[tuple[str, str]]:
+        """Say when a `--set` can make no difference, and how severe that is."""
+        setup, typed = self.setup, Script([self.pick.text or ""])
+        for assignment in self.pick.set:
             flag = f"--set {excerpt(assignment)}"
-            scripts = chain(
-                [Script([self.pick.text or ""]), setup.script], setup.script.neighbours()
-            )
+            scripts = chain([typed, setup.script], setup.script.neighbours())
             if cause := why_inapplicable(assignment, setup.rules):
-                self.remarks.append((f"{flag} cannot apply: {cause}", "warning"))
+                yield f"{flag} cannot apply: {cause}", "warning"
             elif remark := why_unread(assignment, scripts, setup.binder):
-                self.remarks.append((f"{flag}: {remark}", "note"))
-        return state
+                yield f"{flag}: {remark}", "note"
 
     @property
     def is_one_line(self) -> bool:
@@ -122,19 +123,17 @@ class PickedLines:
     def role(self, text: ScriptText) -> Role:
         return Role(self.pick.role or text.role)
 
-    def _options_for(self, text: ScriptText, overrides: DialogueOptions) -> DialogueOptions:
-        return options_for(text._replace(role=self.role(text)), self.options | overrides)
-
     def dialogue(self, text: ScriptText, **overrides: Unpack[DialogueOptions]) -> "Dialogue":
         from settext.runtime.dialogue import Dialogue  # `wrap` needs nothing for playing.
 
         state, seed, role = self.state.copy(), self.pick.seed, self.role(text)
-        options = self._options_for(text, overrides)
+        options = options_for(text._replace(role=role), self.options | overrides)
         return Dialogue(self.line(text), state=state, seed=seed, role=role, **options)
 
     def reading(self, text: ScriptText) -> Reading:
-        options = self._options_for(text, {})
-        return read(self.line(text), self.state, self.pick.seed, self.role(text), options)
+        role = self.role(text)
+        options = options_for(text._replace(role=role), self.options)
+        return read(self.line(text), self.state, self.pick.seed, role, options)
 
     def heading(self) -> str:
         is_loose = self.pick.source and not self.script.folder and not self.options.get("rules")
@@ -151,27 +150,25 @@ class PickedNodes(PickedLines):
     _NOUN = "node"
     is_settext = False
 
-    def __init__(self, script: "StoryScript", options: DialogueOptions, pick: Pick) -> None:
+    def __init__(self, script: StoryScript, options: DialogueOptions, pick: Pick) -> None:
         # Yarn is slow to load, so this class imports it only when it is used.
         from settext.runtime.stub_host import stand_ins
 
         self._story = script.playable()
         super().__init__(script, options, pick)
-        self.options["functions"] = functions = stand_ins(script.story)
-        if functions:
-            names = first_few(list(functions))
-            self.remarks.append(
-                (f'with no game here, its functions give false, 0 or "": {names}', "note")
-            )
+        self.options["functions"] = stand_ins(script.story)
 
-    def _state(self, assignments: Sequence[str]) -> State:
-        from settext.runtime.stub_host import story_state, why_unread_in_story
+    def remarks(self) -> Iterator[tuple[str, str]]:
+        from settext.runtime.stub_host import why_unread_in_story
 
-        state = story_state(self._story.story, assignments)
-        for assignment in assignments:
+        for assignment in self.pick.set:
             if remark := why_unread_in_story(assignment, self.script):
-                self.remarks.append((f"--set {excerpt(assignment)}: {remark}", "note"))
-        return state
+                yield f"--set {excerpt(assignment)}: {remark}", "note"
+        if names := list(self._story.story.functions):
+            yield (
+                f'with no game here, its functions give false, 0 or "": {first_few(names)}',
+                "note",
+            )
 
     def first(self) -> ScriptText:
         title = self.script.first_id() if self.pick.line is None else self.pick.line
@@ -184,7 +181,7 @@ class PickedNodes(PickedLines):
 
         if not self.is_one_line:
             whole = self._story
-            apart = type(whole)(without_jumps(whole.story), whole.path, whole.settings)
+            apart = StoryScript(without_jumps(whole.story), whole.path, whole.settings)
             self._scripts = dict.fromkeys(apart.story.paths, apart)
         line = self.pick.line
         names = [it.name for it in self._story.asked_nodes] if line is None else [line]

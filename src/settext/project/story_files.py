@@ -20,7 +20,7 @@ from settext.core.files import note_read, real_path
 from settext.core.source import Source
 from settext.runtime.stub_host import with_members_titled
 from settext.script.script import Loader, StoryScript
-from settext.script.settings import FILE_NAME
+from settext.script.settings import FILE_NAME, Settings
 from settext.yarn import tree
 from settext.yarn.loading import read_story, terms_of, titles_asked_about
 from settext.yarn.parser import parse
@@ -43,8 +43,8 @@ class StoryFiles:
     """The files of the projects above, which list none of these."""
 
     def sources(self, loader: Loader) -> list[Source]:
-        encoding = loader.encoding_under(loader.settings(self.home))
-        return [Source(loader.text(file, encoding), str(file)) for file in self.files]
+        settings = loader.settings(self.home)
+        return [loader.source(file, settings) for file in self.files]
 
     def read(self, loader: Loader) -> StoryScript:
         """Return the story as far as it can be read. A group's members can be started by name."""
@@ -210,8 +210,8 @@ def _with_linked(named: list[Path], beside: list[Path], home: Path, loader: Load
     others = [file for file in beside if real_path(file) not in ours]
     if not others:
         return named
-    encoding = loader.encoding_under(loader.settings(home))
-    names = {file: _names_in(file, loader, encoding) for file in (*named, *others)}
+    settings = loader.settings(home)
+    names = {file: _names_in(file, loader, settings) for file in (*named, *others)}
     having, naming = defaultdict(list), defaultdict(list)
     for file in others:
         for name in names[file].titles | names[file].declared:
@@ -238,9 +238,9 @@ def _with_linked(named: list[Path], beside: list[Path], home: Path, loader: Load
     return sorted(taken) if len(taken) > len(named) else named
 
 
-def _names_in(file: Path, loader: Loader, encoding: str | None) -> _Names:
+def _names_in(file: Path, loader: Loader, settings: Settings) -> _Names:
     try:
-        return _names_of(Source(loader.text(file, encoding), str(file)))
+        return _names_of(loader.source(file, settings))
     except FileError:  # Nothing links to it. If it was named, reading the story reports it.
         return _Names(set(), set(), set(), set())
 

@@ -46,6 +46,7 @@ COMMON = "CommonDialogue"
 STORY_SUFFIXES = (".yarn", ".yarnproject")
 
 Lines = Sequence[str] | Mapping[int, str] | Mapping[str, str] | Mapping[Key, str]
+_OwnLines = Sequence[str] | dict[Key, Source]
 _Result = TypeVar("_Result")
 _Derived = dict[Hashable, tuple[object, dict[str, object]]]
 """Each result, with the lines of the neighbours that it was worked out from."""
@@ -85,7 +86,7 @@ class Script:
         self.is_table = False
         """Whether these lines are shared by all maps, so that ids from 0 up mean some map's."""
         self._is_trusting = False
-        self._lines: Sequence[str] | dict[Key, Source] = ()
+        self._lines: _OwnLines = ()
         if isinstance(lines, Mapping):
             keyed = {as_key(key): text for key, text in lines.items()}
             self._lines = {
@@ -118,7 +119,7 @@ class Script:
         loader = Loader(encoding, base)
         return loader.story(path) if loader.is_story(path) else loader.script(path, language)
 
-    def with_lines(self, lines: Sequence[str] | dict[Key, Source]) -> "Script":
+    def with_lines(self, lines: _OwnLines) -> "Script":
         """Return this file's script as it would be with other lines."""
         other = copy(self)
         other._lines, other._derived = lines, {}
@@ -344,11 +345,9 @@ class StoryScript(Script):
 
     is_story, opening = True, "Start"
 
-    def __init__(
-        self, story: "Story", path: str = "<story>", settings: Settings | None = None
-    ) -> None:
+    def __init__(self, story: "Story", path: str, settings: Settings) -> None:
         super().__init__()
-        self.story, self.path = story, path
+        self.story, self.path, self.settings = story, path, settings
         self.written = story
         """As in its files, where a group's members have no titles of their own."""
         self.sources: Sequence[Source] = ()
@@ -359,10 +358,9 @@ class StoryScript(Script):
         """The files that a tool was asked about. The others were only read with them."""
         self.home = Path(path) if os.path.isdir(path) else Path(path).parent
         """The folder of its project, or else of its files."""
-        self.settings = settings or Settings()
-        if story.language and "language" not in self.settings.options:
-            options = {**self.settings.options, "language": story.language}
-            self.settings = self.settings._replace(options=options)
+        if story.language and "language" not in settings.options:
+            options = {**settings.options, "language": story.language}
+            self.settings = settings._replace(options=options)
         # A tool may list a member of a node group under its own name.
         self._lines = {
             title: nodes[0].source._replace(text=title, line_id=title)
@@ -423,12 +421,10 @@ class Loader:
     ) -> None:
         self.encoding, self.base = encoding, base
         self._unsaved: dict[Path, str] = {}
-        self._typed = lru_cache(maxsize=256)(_typed_lines)
         self._real = cache(real_path)
         self._settings: dict[Path, Settings] = {}
-        self._read: dict[tuple[Path, str | None], Any] = {}
-        """By file and encoding, a script's lines and what is derived from them."""
-        self._texts: dict[tuple[Path, str | None], str] = {}
+        self._saved, self._typed = cache(_saved_file), lru_cache(maxsize=256)(_typed_file)
+        self._sources: dict[tuple[Path, str | None], Source] = {}
 
     def with_unsaved(self, texts: Mapping[Path, str]) -> "Loader":
         """Return a loader that finds these texts in those files. The two share all they read."""
@@ -456,13 +452,14 @@ class Loader:
         is_game = folders_within(path, self.settings(path).base)
         return not is_game and any(name.endswith(STORY_SUFFIXES) for name in files)
 
-    def text(self, path: Path, encoding: str | None) -> str:
+    def source(self, path: Path, settings: Settings) -> Source:
         """Return the whole of a file."""
+        key = path, self.encoding_under(settings)
         if (text := self._unsaved_text(path)) is not None:
-            return text
-        if (path, encoding) not in self._texts:
-            self._texts[path, encoding] = read_text(path, encoding)
-        return self._texts[path, encoding]
+            return Source(text, str(path))
+        if key not in self._sources:
+            self._sources[key] = Source(read_text(*key), str(path))
+        return self._sources[key]
 
     def _unsaved_text(self, path: Path) -> str | None:
         return self._unsaved.get(self._real(path)) if self._unsaved else None
@@ -471,10 +468,7 @@ class Loader:
         from settext.yarn.loading import open_story
 
         settings = self.settings_at(path)
-        encoding = self.encoding_under(settings)
-        script = StoryScript(open_story(path, encoding), os.fspath(path), settings)
-        script.encoding = encoding
-        return script
+        return StoryScript(open_story(path, self.encoding_under(settings)), str(path), settings)
 
     def script(self, path: Path, language: str | int | None = None) -> Script:
         """Open a line file, a TOML script, or the common lines of a game folder."""
@@ -507,12 +501,10 @@ class Loader:
     def read(self, path: Path, settings: Settings, encoding: str | None) -> Script:
         """Return one file's script, which is in no language folder yet."""
         script = self._empty(path, settings, encoding)
-        if (text := self._unsaved_text(path)) is not None:
+        if (text := self._unsaved_text(path)) is None:
+            script._lines, script._derived = self._saved(path, encoding)
+        else:
             script._lines, script._derived = self._typed(text, script.path)
-            return script
-        if (path, encoding) not in self._read:
-            self._read[path, encoding] = _read_lines(path, encoding), {}
-        script._lines, script._derived = self._read[path, encoding]
         return script
 
     def _empty(self, path: Path, settings: Settings, encoding: str | None) -> Script:
@@ -523,12 +515,16 @@ class Loader:
 
 
 @until_changed
-def _read_lines(path: Path, encoding: str | None) -> list[str] | dict[Key, Source]:
+def _read_lines(path: Path, encoding: str | None) -> _OwnLines:
     """Each map that a game loads needs the same tables, so these outlast a loader."""
     return _lines_in(read_text(path, encoding), str(path))
 
 
-def _typed_lines(text: str, path: str) -> tuple[list[str] | dict[Key, Source], _Derived]:
+def _saved_file(path: Path, encoding: str | None) -> tuple[_OwnLines, _Derived]:
+    return _read_lines(path, encoding), {}
+
+
+def _typed_file(text: str, path: str) -> tuple[_OwnLines, _Derived]:
     return _lines_in(text, path), {}
 
 
@@ -570,6 +566,6 @@ def demo_script() -> Script:
     return script
 
 
-def _lines_in(text: str, path: str) -> list[str] | dict[Key, Source]:
+def _lines_in(text: str, path: str) -> _OwnLines:
     """Return a script file's strings, in the format that its name says."""
     return named_lines(text, path) if path.lower().endswith(".toml") else split_lines(text)

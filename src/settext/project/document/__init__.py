@@ -25,7 +25,7 @@ from settext.project.document.settext_source import SetTextSource
 from settext.project.document.yarn_files import YarnDocument
 from settext.project.document.yarn_source import YarnSource
 from settext.project.project import Project
-from settext.project.story_files import StoryFiles, stories_at, with_files_named
+from settext.project.story_files import StoryFiles, name_under, stories_at, with_files_named
 from settext.translation.catalog import Catalog, CatalogFile, is_name_id
 
 
@@ -78,12 +78,8 @@ def files_around(
         story = project.files_of_story(path)
         story.note_folders()
         home = real_path(story.home)
-        return {
-            Path(os.path.relpath(real_path(file), home)).as_posix(): ProjectFile(
-                project, file, story
-            )
-            for file in (*story.asked, *story.files)
-        }, home
+        names = {it: name_under(home, real_path(it)) for it in (*story.asked, *story.files)}
+        return {name: ProjectFile(project, it, story) for it, name in names.items()}, home
     (project := search(path)).require_scripts()
     files, folder = {path.name: ProjectFile(project, path)}, folder_around(path)
     if not (folder and (common := folder.tables.get("commondialogue"))):
@@ -99,8 +95,8 @@ def source_of_catalog(request: SourceRequest, file: CatalogFile) -> CatalogSourc
         if fault := (language := file.catalog.language) and language_fault(language):
             raise FileError(fault, Place(file.path))
         request = request._replace(options={**request.options, "language": file.catalog.locale})
-    if Project(base=request.base).is_story(request.path):
-        return YarnSource(request, file)
+    if (project := request.project()).is_story(request.path):
+        return YarnSource(project, request.path, project.files_of_story(request.path), file)
     return SetTextSource.as_built(request, file.catalog)
 
 
@@ -116,7 +112,7 @@ def source_of_part(
     They are read because they are of the same story, or because `others` translate them.
     `scripts` are only read if the source is SetText, and each says whether it is in the catalog.
     """
-    project = Project((), None, request.encoding, request.base)
+    project = request.project()
     if strays := [path for path in paths if not project.is_story(path)]:
         if len(strays) < len(paths):
             raise FileError("it is no Yarn story, as the other paths are", Place(str(strays[0])))
@@ -131,7 +127,7 @@ def source_of_part(
         story = replace(story, home=common_folder(paths))
     for other in others:
         story, _ = with_files_named(story, (each.file for each in other.entries if each.file))
-    source = YarnSource(request, file, story)
+    source = YarnSource(project, request.path, story, file)
     units = {each.id: each for each in source.units if not is_name_id(each.id)}
     names = {each.file for each in units.values()}
     covered = {it.file for it in file.entries if not (it.is_obsolete or is_name_id(it.id))}

@@ -28,6 +28,7 @@ from settext.draw.painter import Painter
 from settext.layout.box import Box
 from settext.markup.setup import Setup
 from settext.project.building import Progress
+from settext.project.project import Project
 from settext.project.symbols import Symbol
 from settext.project.words import Words, start_of
 from settext.runtime.dialogue import Dialogue
@@ -263,9 +264,6 @@ class Document(Protocol):
         """Say how playing an entry here differs from coming to it in the game."""
         return None
 
-    def require_state(self, state: Sequence[str]) -> None:
-        """Raise a `UsageError` for an assignment that cannot be read."""
-
     def why_inapplicable(self, assignment: str) -> str | None:
         """Say why these rules have no place for a value."""
         return None
@@ -285,6 +283,9 @@ class SourceRequest(NamedTuple):
     options: DialogueOptions
     encoding: str | None = None
     base: str | None = None
+
+    def project(self) -> Project:
+        return Project((), self.options, self.encoding, self.base)
 
 
 class CatalogUnit(NamedTuple):
@@ -424,12 +425,10 @@ class CatalogSource(Protocol):
     def dialogue(self, id: str, catalog: PairedCatalog, state: Sequence[str]) -> Dialogue:
         """Return the unit's line in translation, ready to play."""
 
-    def require_state(self, state: Sequence[str]) -> None:
-        """Raise a `UsageError` for assignments that cannot apply."""
-
 
 def part_notes(left_out: Collection[str]) -> list[str]:
-    return [f"this is a part, which leaves out {first_few(sorted({*left_out}))}"] * bool(left_out)
+    names = first_few(sorted(set(left_out)))
+    return [f"this is a part, which leaves out {names}"] if left_out else []
 
 
 def given_options(setup: Setup) -> DialogueOptions:

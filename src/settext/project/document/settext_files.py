@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from itertools import chain, repeat
+from pathlib import Path
 from typing import Self
 
 from settext.bugfables.tables import FIELD_NAMES
@@ -37,25 +38,21 @@ from settext.project.document.interface import (
 )
 from settext.project.link_labels import ways_from
 from settext.project.originals import inconsistencies
-from settext.project.project import guarding_setup
+from settext.project.picking import Pick, PickedLines
+from settext.project.project import Project, guarding_setup
 from settext.project.symbols import Symbol, symbols_in_lines
 from settext.project.words import Words, words_in_markup
-from settext.runtime.assignments import state_from, why_inapplicable, why_unread
-from settext.runtime.dialogue import Dialogue
-from settext.runtime.options import make_setup, options_for
-from settext.runtime.reading import Reading
-from settext.runtime.wrap import read
+from settext.runtime.assignments import why_inapplicable, why_unread
+from settext.runtime.options import make_setup
 from settext.script.editing import file_with, with_strings
 from settext.script.links import link_graph
 from settext.script.outline import masked
-from settext.script.script import Script, ScriptLine
+from settext.script.script import Script
 from settext.script.texts import (
     ScriptText,
     field_uses,
     file_key,
     is_settext,
-    shown_texts,
-    worst_place,
 )
 
 _LINE_BREAK = re.compile("[\r\n]")
@@ -244,31 +241,18 @@ class SetTextDocument(Document):
         return document, str(key), comparison.is_guess(as_key(id))
 
     def playables(self, id: str, state: Sequence[str]) -> list[Playable]:
-        script, options, values = self.script, self.scope.options, state_from(state)
-
-        def reading_of(text: ScriptText) -> Reading:
-            line = ScriptLine.of(text.source, script)
-            return read(line, values.copy(), 0, text.role, options_for(text, options))
-
-        def start(shown: ScriptText) -> Dialogue:
-            text = worst_place(shown, lambda each: reading_of(each).boxes)
-            line, chosen = ScriptLine.of(text.source, script), options_for(text, options)
-            return Dialogue(line, state=values.copy(), seed=0, role=text.role, **chosen)
+        picked = PickedLines(self.script, self.scope.options, Pick(id, state, seed=0))
 
         def field_name(text: ScriptText) -> str:
-            offset = text.source.column - script.source(as_key(id)).column
+            offset = text.source.column - self.entries[id].column
             return next((each.name for each in self.fields(id) if offset <= each.end), "")
 
-        texts = shown_texts(script, self.setup.binder, as_key(id))
-        return [Playable(field_name(text), partial(start, text)) for text in texts]
+        return [Playable(field_name(it), partial(picked.dialogue, it)) for it in picked.texts()]
 
     def boxes_in(self, rows: range, setup: Setup) -> Iterator[list[Box]]:
         above = (it for it in self.entries.values() if it.line < rows.stop)
         within = (it for it in above if it.line + it.quoted.count("\n") >= rows.start)
         return shown_lines(setup, list(map(self.script.id_of, within)))
-
-    def require_state(self, state: Sequence[str]) -> None:
-        state_from(state)
 
     def why_inapplicable(self, assignment: str) -> str | None:
         return why_inapplicable(assignment, self.setup.rules)
@@ -282,6 +266,7 @@ def _on_base_of(script: Script, original: Script) -> Script:
     """Lend a mod's base to its source, unless that would put the source in another language."""
     if not script.settings.base or original.settings.base:
         return original
-    based = Script.load(original.path, encoding=original.encoding, base=script.settings.base)
+    project = Project(encoding=original.encoding, base=str(script.settings.base))
+    based = project.script(Path(original.path))
     languages = {make_setup(script=each).area.language for each in (original, based)}
     return based if len(languages) == 1 else original

@@ -236,9 +236,6 @@ class SetTextSource(CatalogSource):
         if not CODES.isdisjoint(codes):
             yield from trial.check_all(self._copies, outcome, progress)
 
-    def require_state(self, state: Sequence[str]) -> None:
-        state_from(state)
-
     def _build_around(self, id: str, catalog: PairedCatalog | None) -> Trial:
         unit = self._unit_for(id)
         around = self._around(self._line_of(unit)) if unit else AffectedLines([], set())

@@ -34,13 +34,13 @@ from settext.project.document.interface import (
     nul_objection,
 )
 from settext.project.link_labels import jumps_from
+from settext.project.picking import Pick, PickedNodes
 from settext.project.project import Project
 from settext.project.story_files import StoryFiles
 from settext.project.symbols import Symbol, symbols_in_story
 from settext.project.words import Words, start_of, words_in_node
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.options import DialogueOptions
-from settext.runtime.stub_host import evaluator_for, stand_ins, story_state, why_unread_in_story
+from settext.runtime.stub_host import evaluator_for, why_unread_in_story
 from settext.runtime.yarn_passages import passage_of
 from settext.script.editing import encoded_exactly
 from settext.script.script import StoryScript
@@ -210,9 +210,8 @@ class YarnDocument(Document):
             script = self._runnable(id)[0].playable()
             if not (nodes := self._parsed(id)):
                 raise UsageError("there is no node here to play")
-            options: DialogueOptions = {**self.scope.options, "functions": stand_ins(script.story)}
-            values = story_state(script.story, state)
-            return Dialogue(script[nodes[0].name], state=values, seed=0, **options)
+            picked = PickedNodes(script, self.scope.options, Pick(nodes[0].name, state, seed=0))
+            return picked.dialogue(picked.first())
 
         return [Playable("", start)]
 
@@ -259,9 +258,6 @@ class YarnDocument(Document):
         script = self._project.with_unsaved(edited).story(self._story)
         is_sound = not any(each.is_fatal for each in script.faults)
         return (script, emptied) if is_sound else (self.script, [])
-
-    def require_state(self, state: Sequence[str]) -> None:
-        story_state(self.script.story, state)
 
     def why_unread(self, assignment: str) -> str | None:
         return why_unread_in_story(assignment, self.script)

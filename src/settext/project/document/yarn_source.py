@@ -28,7 +28,6 @@ from settext.project.document.interface import (
     CatalogUnit,
     Fit,
     Placeholder,
-    SourceRequest,
     given_options,
 )
 from settext.project.project import Project, translation_setups
@@ -66,19 +65,16 @@ _PLAYED = "<the unit>"
 class YarnSource(CatalogSource):
     syntax, needs_build = "yarn", False
 
-    def __init__(
-        self, request: SourceRequest, file: CatalogFile, story: StoryFiles | None = None
-    ) -> None:
+    def __init__(self, project: Project, path: Path, story: StoryFiles, file: CatalogFile) -> None:
         """Read the whole story that the path is part of, with the files that the catalog names."""
-        project = Project((), request.options, request.encoding, request.base)
-        names, loader = (each.file for each in file.entries if each.file), project.loader
-        story, root = with_files_named(story or project.files_of_story(request.path), names)
-        script = story.read(loader).playable()
-        options: DialogueOptions = {"rules": "fit", **request.options}
-        _, self.shown = translation_setups(script, options, loader.settings(Path(file.path).parent))
+        story, root = with_files_named(story, (each.file for each in file.entries if each.file))
+        script, beside_catalog = project.story(story).playable(), project.settings(Path(file.path))
+        _, self.shown = translation_setups(
+            script, {"rules": "fit", **project.options}, beside_catalog
+        )
         self.all_shown = [self.shown]
-        self._story, settings = script.story, loader.settings_at(request.path)
-        own = StoryScript(self._story, str(request.path), settings)
+        self._story, settings = script.story, project.settings(path)
+        own = StoryScript(self._story, str(path), settings)
         self.original = make_setup(script=own, rules="fit")
         self._names, self._is_table = tuple(cast_of(settings).names.items()), file.is_table
         self._units = story_units(self._story, not file.is_table, self._names)
@@ -133,7 +129,7 @@ class YarnSource(CatalogSource):
         return StoryContext(self._story)
 
     def _speaker(self, unit: StoryUnit) -> str:
-        name = unit.speaker or unit.id.removeprefix(NAME_PREFIX) * unit.is_name
+        name = unit.speaker or (unit.id.removeprefix(NAME_PREFIX) if unit.is_name else "")
         if not (name or unit.is_option):
             values = [_spelt(value) or text for text, value in _values(unit).items()]
             with suppress(SetTextError):
@@ -172,9 +168,6 @@ class YarnSource(CatalogSource):
         return [
             Placeholder(it, _meaning(it, values.get(it)), not _GRAMMAR.match(it)) for it in found
         ]
-
-    def require_state(self, state: Sequence[str]) -> None:
-        story_state(self._story, state)
 
     def findings(self, id: str, catalog: PairedCatalog) -> Iterable[Finding]:
         yield from entry_findings(self._units[id], self._translation(catalog), self.shown)
