@@ -23,13 +23,7 @@ def story_of(text):
 
 
 def machine_for(story, position=None):
-    state = State()
-
-    def assign(change):
-        getattr(state, change.bank)[change.key] = change.value
-
-    position = position or Position(entering="Start")
-    return Machine(story, position, Variables(state, assign))
+    return Machine(story, position or Position(entering="Start"), Variables(State()))
 
 
 def shown(step):

@@ -53,7 +53,7 @@ from settext.yarn.markup import (
 )
 from settext.yarn.parser import node_ranges
 from settext.yarn.projects import stories_under
-from settext.yarn.tags import DEFAULT, FALLBACK, tags_of, value_of
+from settext.yarn.tags import DEFAULT, FALLBACK, tags_of
 
 _ADVICE = "Correct the arguments, or the command's declaration in settext.toml or .ysls.json."
 
@@ -74,7 +74,7 @@ def check_story(script: StoryScript, setup: Setup) -> Iterator[Finding]:
     has_detours = any(
         isinstance(it, tree.Jump) and it.detour for it in tree.statements_of(story.nodes.values())
     )
-    has_timeouts = any(value_of("timeout", line.tags) for line in story.lines.values())
+    has_timeouts = any(line.tag("timeout") for line in story.lines.values())
     yield from misspelt_tags(story, has_timeouts)
     options = tree.option_ids(story)
     for node in story.nodes.values():
@@ -152,7 +152,7 @@ def _in_tags(
     yield from (Finding(place, BAD_TAG, it) for it in tags.faults)
     if tags.input and (is_option or tags.seconds):
         yield Finding(place, BAD_TAG, "#input cannot be on an option, or have a #timeout")
-    yield from _unknown_frame(value_of("frame", line.tags), line.span, settings)
+    yield from _unknown_frame(line.tag("frame"), line.span, settings)
 
 
 def _unknown_frame(name: str | None, span: Span, settings: Settings) -> Iterator[Finding]:
@@ -170,7 +170,7 @@ def _idle_timeouts(block: tree.Block, may_offer: bool) -> Generator[Finding, Non
             if isinstance(branch, tree.Item):
                 lines.append((branch.line, inner and isinstance(statement, tree.LineGroup)))
         for line, is_followed in lines:
-            if not is_followed and value_of("timeout", line.tags) is not None:
+            if not is_followed and line.tag("timeout") is not None:
                 yield Finding(
                     line.span.place, BAD_TAG, "#timeout is on no line that options follow"
                 )
@@ -184,9 +184,7 @@ def _idle_timeouts(block: tree.Block, may_offer: bool) -> Generator[Finding, Non
 def _idle_defaults(block: tree.Block) -> Iterator[Finding]:
     """Only a line just before options shows for certain that they are not timed."""
     for before, statement in zip((None, *block), block, strict=False):
-        is_idle = isinstance(before, tree.Line) and not (
-            before.condition or value_of("timeout", before.tags)
-        )
+        is_idle = isinstance(before, tree.Line) and not (before.condition or before.tag("timeout"))
         for branch in tree.branches_of(statement):
             yield from _idle_defaults(branch.body)
         taken: set[str] = set()
@@ -239,7 +237,7 @@ def _in_marker(text: str, span: Span, setup: Setup) -> Iterator[Finding]:
 
 def _unknown_expressions(line: tree.Line, settings: Settings) -> Iterator[Finding]:
     """A speaker or an expression that depends on a value is left to play."""
-    tagged, raw = value_of("expression", line.tags), RawText.of(line)
+    tagged, raw = line.tag("expression"), RawText.of(line)
     if not (tagged or EXPRESSION in line.text):
         return
     try:

@@ -1,14 +1,13 @@
 """Runs a Yarn story for the search, on the machine that plays it."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from settext.core.errors import MissingLineError, SetTextError
 from settext.core.source import Key, Place
 from settext.core.state import State
-from settext.exploration import steps
 from settext.exploration.result import StoryText
 from settext.exploration.steps import (
     UNKNOWN,
@@ -17,6 +16,7 @@ from settext.exploration.steps import (
     ImpossibleError,
     SearchVariable,
     StepRun,
+    UnboundedError,
     ValueUses,
 )
 from settext.markup.marks import PromptKind
@@ -24,19 +24,17 @@ from settext.markup.setup import Setup
 from settext.project.words import words_in_line
 from settext.runtime.assignments import word_for
 from settext.runtime.autoplay import KeyPress
-from settext.runtime.stub_host import assignment_of, stand_ins
+from settext.runtime.stub_host import assignment_of
 from settext.runtime.yarn_commands import declared_commands, event_of
 from settext.runtime.yarn_passages import choice_of, entry_of
 from settext.script.script import StoryScript
 from settext.yarn import machine, tree
-from settext.yarn.library import FUNCTIONS, Needs
+from settext.yarn.library import ABOUT_NODES, FUNCTIONS, Needs
 from settext.yarn.machine import CallFrame, Evaluator, Machine, Offer, Order, Position, Say
 from settext.yarn.markup import mark_up
-from settext.yarn.tags import tags_of
 from settext.yarn.type_checker import constant_of
 from settext.yarn.values import ONCE, VISITS, Variables
 
-_T = TypeVar("_T")
 _Place = tuple[tuple[CallFrame, ...], float | None]
 """With the time limit that the last line has left for the next options."""
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
@@ -51,7 +49,7 @@ class YarnStepper:
         self.story = story = script.written
         self.nodes: list[Key] = list(story.titles)
         self.setup, self.commands = setup, declared_commands(setup.declared_commands)
-        self.functions, self.uses = stand_ins(story), ValueUses()
+        self.uses = ValueUses()
         self.texts = [
             StoryText(it.id, it.span.place, story.nodes[it.node].title, words_in_line(it).text)
             for it in story.lines.values()
@@ -174,7 +172,7 @@ class YarnStepper:
     def asks_host(self, expression: tree.Expression) -> bool:
         calls = {it.function for it in tree.terms_in(expression) if isinstance(it, tree.Call)}
         names = {it.name for it in tree.variables_in(expression)}
-        return bool(calls & self.functions.keys() or names & self.hosts)
+        return bool(calls & self.story.functions.keys() or names & self.hosts)
 
     def is_declared(self, command: tree.Command) -> bool:
         name = next(iter(command.parts), None)
@@ -191,10 +189,10 @@ class YarnStepper:
         return values if name in self.uses.constants else values[:1]
 
     def begin(self, start: Key, run: StepRun) -> Hashable:
-        return _Machine(self, run, (), None).begin(str(start))
+        return _Machine(self, run, ((), None)).begin(str(start))
 
     def step(self, place: _Place, run: StepRun) -> Hashable:
-        return _Machine(self, run, *place).take_step()
+        return _Machine(self, run, place).take_step()
 
     def locate(self, place: _Place) -> tuple[Place, Key | None]:
         node = self.story.nodes[(frame := place[0][-1]).node]
@@ -222,9 +220,9 @@ class _Variables(Variables):
             return None
         if key in stepper.hosts or (declared and stepper.is_free):
             return SearchVariable(f"${key}", UNSET, HostTurn.WAIT)
-        return SearchVariable(
-            f"${key}", declared.default if declared else False if ONCE in key else 0.0
-        )
+        if declared:
+            return SearchVariable(f"${key}", declared.default)
+        return SearchVariable(f"${key}", False if ONCE in key else 0.0)
 
     def get(self, key: str, default: tree.Value) -> Any:
         stepper, run = self._stepper, self._run
@@ -244,9 +242,6 @@ class _Variables(Variables):
         if variable := self._variable(key):
             self._run.writes[variable] = _held(self._stepper.uses.capped(key, value))
 
-    def count(self, key: str) -> Any:
-        return self.get(key, 0.0)
-
 
 def _held(value: object) -> Any:
     return float(value) if type(value) is int else value
@@ -256,14 +251,8 @@ class _Evaluator(Evaluator):
     """Lets the search answer for the host and for chance, and works with unknown values."""
 
     def __init__(self, stepper: YarnStepper, run: StepRun, variables: Variables) -> None:
-        super().__init__(stepper.story, variables, stepper.functions, 0, 0)
+        super().__init__(stepper.story, variables, {}, 0, 0)
         self._stepper, self._run = stepper, run
-        self.settled: dict[int, bool] = {}
-        """What some conditions count as, without being tested."""
-
-    def holds(self, condition: tree.Condition | None) -> bool:
-        settled = self.settled.get(id(condition))
-        return super().holds(condition) if settled is None else settled
 
     def _unknown(self, *, is_bool: bool, may_fail: bool) -> Any:
         if may_fail and self._run.pick([False, True]):
@@ -277,34 +266,28 @@ class _Evaluator(Evaluator):
         return self._unknown(is_bool=sign in _COMPARISONS, may_fail=may_fail)
 
     def _value(self, expression: tree.Expression) -> Any:
-        match expression:
-            case _ if id(expression) in self._stepper.unread:
-                return 0.0
-            case tree.Unary("-", operand):
-                return self.combine("-", 0.0, self.value(operand))
-            case tree.Call(name, terms):
-                arguments: list[Any] = [self.value(it) for it in terms]
-                if (result := self.call(expression, arguments)) is UNKNOWN:
-                    return result
-                if name in self._functions:
-                    kind = self._story.functions[name].result
-                    return self._answer(self._stepper.values_for(id(expression), kind))
-                if FUNCTIONS[name].needs is Needs.CHANCE:
-                    return self._answer(self._draws(expression, arguments) or [result])
-                return self._checked(name, result)
-        return super()._value(expression)
+        if id(expression) in self._stepper.unread:
+            return 0.0
+        if not isinstance(expression, tree.Call):
+            return super()._value(expression)
+        name, arguments = expression.function, list[Any](map(self.value, expression.arguments))
+        if signature := self._story.functions.get(name):
+            return self._answer(self._stepper.values_for(id(expression), signature.result))
+        if (result := self.call(expression, arguments)) is UNKNOWN:
+            return result
+        if FUNCTIONS[name].needs is Needs.CHANCE:
+            return self._answer(self._draws(expression, arguments) or [result])
+        return self._checked(name, result)
 
     def call(self, call: tree.Call, arguments: Sequence[Any]) -> object:
-        function = FUNCTIONS.get(call.function)
-        needs = function and function.needs
-        if UNKNOWN in arguments and needs in (Needs.VISITS, Needs.OPEN_NODES):
-            raise steps.UnboundedError
-        is_count = needs is Needs.VISITS
-        arguments = [self._variables.count(f"{VISITS}{arguments[0]}")] if is_count else arguments
-        if function and UNKNOWN in arguments:
-            is_bool = function.result == tree.BOOL
-            return self._unknown(is_bool=is_bool, may_fail=call.function in _MAY_FAIL)
-        return function.run(*arguments) if function and is_count else super().call(call, arguments)
+        if (function := FUNCTIONS.get(call.function)) is None:
+            return None  # The host's functions change nothing.
+        if UNKNOWN in arguments and call.function in ABOUT_NODES:
+            raise UnboundedError
+        if UNKNOWN not in (given := self._given(function, arguments)):
+            return function.run(*given)
+        is_bool = function.result == tree.BOOL
+        return self._unknown(is_bool=is_bool, may_fail=call.function in _MAY_FAIL)
 
     def _draws(self, call: tree.Call, arguments: list[float]) -> list[Any]:
         numbers = self._stepper.uses.numbers
@@ -322,20 +305,12 @@ class _Evaluator(Evaluator):
 
 
 class _Machine(Machine):
-    evaluator: _Evaluator
+    """Lets the search stand in for the player, and for the strategy that picks from a group."""
 
-    def __init__(
-        self,
-        stepper: YarnStepper,
-        run: StepRun,
-        frames: tuple[CallFrame, ...],
-        seconds: float | None,
-    ) -> None:
-        super().__init__(stepper.story, Position(frames), _Variables(stepper, run))
+    def __init__(self, stepper: YarnStepper, run: StepRun, place: _Place) -> None:
+        super().__init__(stepper.story, Position(place[0]), _Variables(stepper, run))
         self.evaluator = _Evaluator(stepper, run, self._variables)
-        self._stepper, self._way, self._seconds = stepper, run, seconds
-        self._focus: int | None = None
-        self._keys: list[str] = []
+        self._stepper, self._run, self.seconds = stepper, run, place[1]
 
     def begin(self, title: str) -> Hashable:
         try:
@@ -345,171 +320,123 @@ class _Machine(Machine):
         return self._place()
 
     def _place(self) -> _Place | None:
-        return (tuple(self._frames), self._seconds) if self._frames else None
+        return (tuple(self._frames), self.seconds) if self._frames else None
 
     def take_step(self) -> Hashable:
         """Run up to a jump, or through the first statement that reads or chooses something."""
-        run = self._way
-        while self._frames and not run.has_decided:
-            if (statement := self._advance()) is None:
-                self._leave()
-                continue
-            match step := self._run(statement):
+        while self._frames and not self._run.has_decided:
+            match step := self._run_next():
                 case Say():
-                    self._say(step.line)
+                    self._pass_line(step.line)
                 case Offer():
                     self._choose_from(step)
-                case Order():
-                    if self._stepper.is_declared(step.command):
-                        try:
-                            event_of(step.text, self._stepper.commands, step)
-                        except SetTextError as fault:
-                            raise fault.at(statement.span.place) from None
-                    run.wait(pause=HostTurn.HOLD)
-            if isinstance(statement, tree.Jump):
-                break
+                case Order() | machine.Delay():
+                    self._run.wait(pause=HostTurn.HOLD)
         return self._place()
 
-    def _carry_out(self, statement: tree.Statement) -> Any:
+    def _carry_out(self, statement: tree.Statement) -> machine.Step | None:
         stepper = self._stepper
         match statement:
             case tree.Set(variable, sign, value) if variable.name not in stepper.uses.constants:
                 if sign not in ("/", "%") and stepper.is_harmless(value):
                     return None
-            case tree.Wait(seconds):
-                self.evaluator.value(seconds)
-                self._way.wait(pause=HostTurn.HOLD)
-                return None
             case tree.Jump(target, is_detour, span):
+                self._run.has_decided = True
                 title: Any = self.evaluator.value(target)
                 if title is UNKNOWN:
-                    title = self._way.pick([*self._story.titles, ""])
+                    title = self._run.pick([*self._story.titles, ""])
                 elif title not in self._story.titles and stepper.asks_host(target):
-                    self._way.is_guess = True  # The host is taken to name nodes that exist.
+                    self._run.is_guess = True  # The host is taken to name nodes that exist.
                     return super()._carry_out(tree.Stop(span))
                 statement = tree.Jump(tree.Literal(title, span), is_detour, span)
         return super()._carry_out(statement)
 
-    def say(self, line: tree.Line) -> Say:
-        return Say(line, tuple(_known(self.evaluator.value(it)) for it in line.values))
+    def _shown(self, expression: tree.Expression) -> Any:
+        value: Any = self.evaluator.value(expression)
+        return 1.0 if value is UNKNOWN else value
 
     def _order(self, command: tree.Command) -> Order:
-        value = self.evaluator.value
-        parts = (
-            it if isinstance(it, str) else tree.Literal(_known(value(it)), it.span)
-            for it in command.parts
-        )
-        return super()._order(tree.Command(tuple(parts), command.tags, command.span))
+        order = super()._order(command)
+        if self._stepper.is_declared(command):
+            event_of(order.text, self._stepper.commands, order)
+        return order
 
-    def _say(self, line: tree.Line) -> None:
-        run, uses = self._way, self._stepper.uses
+    def _pass_line(self, line: tree.Line) -> None:
+        run, uses, name = self._run, self._stepper.uses, line.tag("input")
         run.seen.append(line.id)
-        tags = tags_of(line, self._story) if line.tags else None
-        self._seconds = tags and tags.seconds
-        if tags and tags.input and (entry := entry_of(line, self._story, State())):
+        if name and (entry := entry_of(line, self._story, State())):
             if entry.kind is PromptKind.NUMBER:
-                values = uses.numbers(tags.input, 0, 10**entry.max_length - 1, whole=True)
+                values = uses.numbers(name, 0, 10**entry.max_length - 1, whole=True)
             else:
-                values = [it for it in uses.strings(tags.input) if _fits(it, entry.max_length)]
+                values = [it for it in uses.strings(name) if _fits(it, entry.max_length)]
             run.wait(KeyPress("enter", word_for(value := run.pick(values))))
-            self._variables.set(tags.input, value)
-            self._seconds = None
-            return
-        frame, offer = self._frames[-1], None
-        try:
-            offer = self.options_after_line()
-        except SetTextError:  # As in play, it comes up again once the line has been read.
-            self._frames[-1] = frame
-        self._choose_from(offer) if offer else run.wait()
+            self.fill_in(value)
+        elif offer := self.options_after(line):
+            self._choose_from(offer)
+        else:
+            run.wait()
 
     def _choose_from(self, offer: Offer) -> None:
-        ways = {at: KeyPress("choose", str(at)) for at, is_on in enumerate(offer.enabled) if is_on}
-        if self._seconds:
-            question, order = choice_of(offer._replace(seconds=self._seconds), self._stepper.setup)
+        shown, keys = list(range(len(offer.options))), {}
+        if offer.seconds:
+            question, order = choice_of(offer, self._stepper.setup)
             assert question.timeout
-            _, taken, shown = question.timeout
-            timed = {} if taken is None else {order[taken]: KeyPress("timeout")}
-            ways = timed | {
-                at: KeyPress("choose", str(index))
-                for index, at in enumerate(order[:shown])
-                if at in ways
-            }
-        index = self._way.pick(list(ways)) if self._focus is None else self._focus
-        self._way.wait(ways[index])
-        self._way.seen.append(offer.options[index].line.id)
-        self._seconds = None
+            shown, taken = order[: question.timeout.shown], question.timeout.option
+            keys = {} if taken is None else {order[taken]: KeyPress("timeout")}
+        for number, index in enumerate(shown):
+            if offer.enabled[index]:
+                keys[index] = KeyPress("choose", str(number))
+        index = self._run.pick(list(keys))
+        self._run.wait(keys[index])
+        self._run.seen.append(offer.options[index].line.id)
         self.choose(index)
 
-    def _one_of(
-        self, conditions: Sequence[Sequence[tree.Condition | None]], work: Callable[[], _T]
-    ) -> _T:
-        """Choose an item first, and then test only its conditions, if no others can have effects.
+    def _open(self, members: Sequence[machine.Conditions]) -> list[int]:
+        """Choose a member first, and then test only its conditions, if no others can have effects.
 
         Twenty conditions then make twenty ways through a step, and not a million.
         """
-        evaluator, is_harmless = self.evaluator, self._stepper.is_harmless
-        lazy = {
-            index: own
-            for index, own in enumerate(conditions)
-            if any(own) and all(is_harmless(it.test) for it in own if it)
-        }
-        self._focus = focus = self._way.pick([None, *lazy])
-        if focus is not None and not all(map(evaluator.holds, lazy[focus])):
-            raise ImpossibleError
-        evaluator.settled = {id(it): index == focus for index, own in lazy.items() for it in own}
-        try:
-            result = work()
-        finally:
-            evaluator.settled = {}
-        if not result and any(all(map(evaluator.holds, own)) for own in lazy.values()):
-            raise ImpossibleError
-        return result
-
-    def offer(self) -> Offer | None:
-        options = machine.statement_at(self._story, self.position)
-        if not isinstance(options, tree.Options):
-            return None
         # Which of a timed choice's options are hidden depends on all their conditions.
-        items = () if self._seconds else options.items
-        return self._one_of([[it.line.condition] for it in items], super().offer)
+        if self.seconds and isinstance(
+            machine.statement_at(self._story, self.position), tree.Options
+        ):
+            return super()._open(members)
 
-    def _say_one_of(self, group: tree.LineGroup) -> Say | None:
-        self._keys = [f"line:{it.line.id}" for it in group.items]
-        work = super()._say_one_of
-        return self._one_of([[it.line.condition] for it in group.items], lambda: work(group))
+        def holds(index: int) -> bool:
+            return all(map(self.evaluator.holds, members[index]))
+
+        lazy = [
+            index
+            for index, own in enumerate(members)
+            if any(own) and all(self._stepper.is_harmless(it.test) for it in own if it)
+        ]
+        chosen = self._run.pick([None, *lazy])
+        if chosen is not None and not holds(chosen):
+            raise ImpossibleError
+        others = list(filter(holds, sorted(set(range(len(members))) - set(lazy))))
+        if chosen is None and not others and any(map(holds, lazy)):
+            raise ImpossibleError
+        return others if chosen is None else [chosen]
 
     def _enter(self, title: str) -> None:
-        nodes, depth, enter = self._story.titles.get(title, ()), len(self._frames), super()._enter
-        self._keys = [it.name for it in nodes]
-
-        def enters() -> bool:
-            enter(title)
-            return len(self._frames) > depth
-
+        depth = len(self._frames)
         try:
-            if self._one_of([it.when for it in nodes], enters):
-                self._way.seen.append((title,))
+            super()._enter(title)
         except MissingLineError as fault:
             fault.code = "missing-node"
             raise
+        if len(self._frames) > depth:
+            self._run.seen.append((title,))
 
-    def _pick(self, candidates: Sequence[tuple[str, object]]) -> int:
-        keys = [key for key, _ in candidates]
-        key = self._way.pick(keys) if self._focus is None else self._keys[self._focus]
-        self._way.keys.append(KeyPress("answer", key))
+    def _pick(self, members: Mapping[str, machine.Conditions]) -> int:
+        keys = list(members)
+        key = self._run.pick(keys)
+        self._run.keys.append(KeyPress("answer", key))
         return keys.index(key)
 
-    def _use(self, condition: tree.Condition | None) -> None:
-        if condition and condition.once:
-            self._variables.set(ONCE + condition.once, True)
-
-    def _count_up(self, key: str) -> None:
-        self._variables.set(key, self.evaluator.combine("+", self._variables.count(key), 1.0))
+    def _remember(self, key: str) -> None:
+        """No edit is to be followed."""
 
 
 def _fits(text: Any, length: int) -> bool:
     return text is UNKNOWN or 0 < len(text.strip()) == len(text) <= length
-
-
-def _known(value: Any) -> Any:
-    return 1.0 if value is UNKNOWN else value

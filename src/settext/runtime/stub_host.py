@@ -16,9 +16,8 @@ from settext.yarn import tree
 from settext.yarn.faults import Speller
 from settext.yarn.machine import Evaluator
 from settext.yarn.tree import BOOL, NUMBER, STRING, Story, Value
-from settext.yarn.values import Variables
+from settext.yarn.values import Variables, default_of
 
-_EMPTY: dict[str | None, Value] = {BOOL: False, NUMBER: 0.0}
 _HasBody = TypeVar("_HasBody", tree.Node, tree.Item, tree.Clause)
 _BANKS = {"flag": BOOL, "var": NUMBER, "string": STRING}
 
@@ -26,17 +25,15 @@ _BANKS = {"flag": BOOL, "var": NUMBER, "string": STRING}
 def stand_ins(story: Story) -> dict[str, Callable[..., Value]]:
     """For each function of the host, make one that gives false, 0, "" or an enum's first case."""
 
-    def giving(kind: str | None) -> Callable[..., Value]:
-        cases = story.enums[kind].cases.values() if kind and kind in story.enums else ()
-        value = next(iter(cases), _EMPTY.get(kind, ""))
+    def giving(value: Value) -> Callable[..., Value]:
         return lambda *arguments: value
 
-    return {name: giving(signature.result) for name, signature in story.functions.items()}
+    results = {name: default_of(it.result, story.enums) for name, it in story.functions.items()}
+    return {name: giving(value) for name, value in results.items()}
 
 
 def evaluator_for(story: Story, assignments: Iterable[str]) -> Evaluator:
-    variables = Variables(story_state(story, assignments), lambda assignment: None)
-    return Evaluator(story, variables, stand_ins(story), 0, 0)
+    return Evaluator(story, Variables(story_state(story, assignments)), stand_ins(story), 0, 0)
 
 
 def with_members_titled(story: Story) -> Story:
@@ -89,13 +86,7 @@ def story_state(story: Story, assignments: Iterable[str], state: State | None = 
             raise UsageError(f"{where}, ${name} is worked out from others; set those")
         word = string_in(assignment)
         kind = variable.type or _BANKS.get(assignment.partition(".")[0].strip()) or _type_of(word)
-        value = _value(word, kind, story, where)
-        if isinstance(value, bool):
-            state.flags[name] = value
-        elif isinstance(value, str):
-            state.strings[name] = value
-        else:
-            state.vars[name] = int(value) if value.is_integer() else value
+        Variables(state).set(name, _value(word, kind, story, where))
     for name, variable in story.declarations.items():
         if not (variable.type or name in state.flags or name in state.vars or variable.formula):
             state.strings.setdefault(name, f"${name}")

@@ -19,17 +19,8 @@ from settext.runtime.yarn_commands import marker_event
 from settext.script.script import StoryScript
 from settext.yarn import tree
 from settext.yarn.line_parser import MarkupError, RawText
-from settext.yarn.machine import (
-    Offer,
-    Say,
-)
-from settext.yarn.markup import (
-    MarkedText,
-    MarkupWarning,
-    as_written,
-    expression_changes,
-    mark_up,
-)
+from settext.yarn.machine import Offer, Say
+from settext.yarn.markup import MarkedText, MarkupWarning, as_written, expression_changes, mark_up
 from settext.yarn.tags import BUBBLE, DEFAULT, FALLBACK, tags_of
 
 _LETTERS, _DIGITS = 24, 9

@@ -41,12 +41,11 @@ from settext.yarn.machine import (
     Position,
     Say,
     following,
-    statement_at,
     strategy_named,
 )
 from settext.yarn.markup import speaker_in
 from settext.yarn.tags import NO_ROLLBACK, tags_of
-from settext.yarn.values import VISITS, Assignment, Variables
+from settext.yarn.values import VISITS, Variables
 
 _NOBODY = Look(None)
 _ANSWER = "<answer>"
@@ -70,10 +69,6 @@ class YarnPosition(NamedTuple):
     @property
     def key(self) -> tuple[object, ...]:
         return self.machine, self.stop and self.stop.wait, self.offer and self.offer.enabled
-
-
-def variables_in(state: State) -> Variables:
-    return Variables(state, lambda assignment: Change("set", *assignment[:3]).apply(state))
 
 
 def machine_for(setup: Setup, position: Position, variables: Variables) -> Machine:
@@ -114,7 +109,7 @@ class YarnPlayer(Player[YarnPosition]):
     @classmethod
     def begin(cls, source: Source, setup: Setup, placing: Placing, state: State, seed: int) -> Self:
         player = cls._at_node(source, setup, placing.role, state, seed)
-        declare(story_of(setup), state)
+        Variables(state).declare(story_of(setup))
         return player
 
     @classmethod
@@ -160,6 +155,7 @@ class YarnPlayer(Player[YarnPosition]):
         elif self.stop.wait is not Wait.HOST:
             self._spent = 0, 0
         machine = machine_for(self.setup, self._position, Variables(self.state, self._assign))
+        machine.seconds = self._seconds_of_live_line()
         machine.evaluator.spend(*self._spent)
         if self._answer:
             machine.evaluator.answer = self._answer
@@ -192,18 +188,15 @@ class YarnPlayer(Player[YarnPosition]):
             if (limit := question.timeout) and limit.seconds <= used and answer >= limit.shown:
                 return  # The player never saw that option.
         else:
-            line = statement_at(self._story, self._position)
-            assert isinstance(line, tree.Line) and isinstance(answer, str)
-            value = float(answer) if question.kind is PromptKind.NUMBER else answer
-            Variables(self.state, self._assign).set(tags_of(line, self._story).input or "", value)
+            assert isinstance(answer, str)
+            machine.fill_in(float(answer) if question.kind is PromptKind.NUMBER else answer)
         passages = len(history.passages) + bool(self.writer.draft.look)
         history.answers = history.answers.plus((passages, said.passage))
 
-    def _assign(self, assignment: Assignment) -> None:
-        change = Change("set", *assignment[:3])
-        digest = self.answers.apply(change, self.state, is_step=assignment.is_step)
+    def _assign(self, change: Change, is_step: bool) -> None:
+        digest = self.answers.apply(change, self.state, is_step=is_step)
         # If nothing reads visits, a loop comes back to an equal state though they are counted.
-        if not assignment.key.startswith(VISITS) or visits_asked_for(self._story):
+        if not str(change.key).startswith(VISITS) or visits_asked_for(self._story):
             self._state_digest += digest
 
     def _take_step(self, machine: Machine) -> StopPoint | None:
@@ -215,11 +208,14 @@ class YarnPlayer(Player[YarnPosition]):
                 self._write(passage_of(step, self.setup, self.role))
                 if entry := entry_of(step.line, self._story, self.state):
                     return StopPoint(Wait.PROMPT, question=entry)
-                options = self._options_after_line(machine, step.line)
-                return options or stop_after_line(self._story, self._position)
+                with suppress(SetTextError):  # A fault in an option's words comes up later.
+                    if offer := machine.options_after(step.line):
+                        stop, self._position = self._stop_at(offer), machine.position
+                        return stop
+                return stop_after_line(self._story, self._position)
             case Offer():
                 self._place = step.span.place
-                return self._stop_at(step._replace(seconds=self._seconds_of_live_line()))
+                return self._stop_at(step)
             case Order():
                 self._place = step.command.span.place
                 event = event_of(step.text, self._commands, step)
@@ -240,20 +236,11 @@ class YarnPlayer(Player[YarnPosition]):
         draft.marks.insert(0, (0, passage.look_before(1)))
         writer.draft, writer.look = draft, passage.look
 
-    def _options_after_line(self, machine: Machine, line: tree.Line) -> StopPoint | None:
-        # A fault in the options comes up again, once the player has read the line.
-        with suppress(SetTextError):
-            if offer := machine.options_after_line():
-                stop = self._stop_at(offer._replace(seconds=tags_of(line, self._story).seconds))
-                self._position = machine.position
-                return stop
-        return None
-
     def _seconds_of_live_line(self) -> float | None:
-        """A line's time limit is for the first options that come under it."""
+        """No checkpoint holds the machine's time limit, since the passage in the box tells it."""
         line = self._story.lines.get(self.typist.passage.id)
         is_first = _ANSWER not in self.progress.effects
-        return tags_of(line, self._story).seconds if line and is_first else None
+        return tags_of(line, self._story).seconds if line and line.tags and is_first else None
 
     def _stop_at(self, offer: Offer) -> StopPoint:
         question, self._order = choice_of(offer, self.setup)
@@ -334,15 +321,6 @@ def _without_events(passage: Passage, happened: Counter[str]) -> Passage:
 
 def _looks_among(marks: Iterable[tuple[int, object]]) -> list[Look]:
     return [mark for _, mark in marks if isinstance(mark, Look)]
-
-
-def declare(story: tree.Story, state: State) -> None:
-    """Give the state each declared variable that it lacks, for the host to read and change."""
-    variables = variables_in(state)
-    for variable in story.declarations.values():
-        # One that is only used may be declared by another story that shares the state.
-        if variable.declared and variable.formula is None:
-            variables.set_if_absent(variable.name, variable.default)
 
 
 def read_story(title: Source, setup: Setup, placing: Placing, state: State, seed: int) -> Reading:

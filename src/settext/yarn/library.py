@@ -92,7 +92,7 @@ class Needs(Enum):
     VISITS = auto()
     """In place of a node's name, how often it was visited."""
     OPEN_NODES = auto()
-    """In place of a title, those of its nodes that may run now."""
+    """In place of a title, the indexes of its nodes that may run now."""
 
 
 class Function(NamedTuple):

@@ -4,7 +4,8 @@ A machine is cheap, and is made anew from a `Position` after each wait for input
 what may run between two waits hold for its whole life.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from random import Random
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,8 +20,9 @@ from settext.core.errors import (
 )
 from settext.core.source import Span
 from settext.yarn import once, tree
-from settext.yarn.library import FUNCTIONS, Needs
+from settext.yarn.library import FUNCTIONS, Function, Needs
 from settext.yarn.outline import Path
+from settext.yarn.tags import tags_of
 from settext.yarn.tree import Value
 from settext.yarn.values import (
     ONCE,
@@ -28,6 +30,7 @@ from settext.yarn.values import (
     VISITS,
     Variables,
     as_value,
+    default_of,
     operate,
     plain,
     text_of,
@@ -37,6 +40,8 @@ from settext.yarn.values import (
 _T = TypeVar("_T")
 _R = TypeVar("_R")
 Functions = Mapping[str, Callable[..., Any]]
+Conditions = Sequence[tree.Condition | None]
+"""Of one option, or one member of a group. All must hold."""
 _UNREAD_FILE = "if it is in a file that was not read, name the story's folder or project"
 
 
@@ -72,11 +77,9 @@ class Evaluator:
             return False
         return condition.test is None or bool(self.value(condition.test))
 
-    def open_nodes(self, title: str) -> list[tree.Node]:
-        """Return the nodes with a title whose `when` headers all hold."""
-        nodes = self._story.titles.get(title, ())
-        self.spend(characters=len(nodes))
-        return [node for node in nodes if all(map(self.holds, node.when))]
+    def which_hold(self, members: Sequence[Conditions]) -> list[int]:
+        self.spend(characters=len(members))
+        return [index for index, own in enumerate(members) if all(map(self.holds, own))]
 
     def value(self, expression: tree.Expression) -> Value:
         try:
@@ -109,7 +112,7 @@ class Evaluator:
             case tree.Unary(operator="not"):
                 return not self.value(expression.operand)
             case tree.Unary():
-                return operate("-", 0.0, self.value(expression.operand))
+                return self.combine("-", 0.0, self.value(expression.operand))
             case tree.Binary(operator="and"):
                 return bool(self.value(expression.left) and self.value(expression.right))
             case tree.Binary(operator="or"):
@@ -138,22 +141,24 @@ class Evaluator:
             known = *self._functions, *FUNCTIONS
             hint = suggestion(name, known, "the game must give it in functions=", "{}()")
             raise SetTextError(f"there is no function {name}(){hint}", call.span.place)
-        function = FUNCTIONS[name]
+        return FUNCTIONS[name].run(*self._given(FUNCTIONS[name], arguments))
+
+    def _given(self, function: Function, arguments: Sequence[Value]) -> Sequence[object]:
         match function.needs:
             case Needs.CHANCE:
-                return function.run(self.chance(), *arguments)
+                return [self.chance(), *arguments]
             case Needs.VISITS:
-                return function.run(self._variables.count(f"{VISITS}{arguments[0]}"))
+                return [self._variables.count(f"{VISITS}{arguments[0]}")]
             case Needs.OPEN_NODES:
-                return function.run(self._nested(self.open_nodes, str(arguments[0])))
-        return function.run(*arguments)
+                nodes = self._story.titles.get(str(arguments[0]), ())
+                return [self._nested(self.which_hold, [node.when for node in nodes])]
+        return arguments
 
     def _checked(self, name: str, result: object) -> Value:
         """Return a function's result as a value of the type that the story uses it as."""
         signature, value = self._story.functions.get(name), as_value(result)
-        wanted = signature.result if signature else None
-        if wanted is not None and wanted in self._story.enums:
-            wanted = type_of(next(iter(self._story.enums[wanted].cases.values())))
+        kind = signature.result if signature else None
+        wanted = kind and type_of(default_of(kind, self._story.enums))
         if value is None or wanted not in (None, type_of(value)):
             need = f"the story needs a {wanted or 'Bool, Number or String'}"
             raise SetTextError(f"{name}() returned {excerpt(repr(result))}, but {need}")
@@ -278,7 +283,7 @@ def strategy_named(name: str | None) -> Strategy:
     return STRATEGIES[name or DEFAULT]
 
 
-def _specificity(conditions: Iterable[tree.Condition | None]) -> int:
+def _specificity(conditions: Conditions) -> int:
     """Count each `once`, and each part of a test that `and`, `or` or `xor` joins."""
     given = [each for each in conditions if each]
     terms = tree.terms_in(*(each.test for each in given))
@@ -308,7 +313,6 @@ class Offer(NamedTuple):
     enabled: tuple[bool, ...]
     span: Span
     seconds: float | None = None
-    """The time limit, which the player takes from the line before."""
 
 
 class Order(NamedTuple):
@@ -333,7 +337,6 @@ class Called(NamedTuple):
 
 
 Step = Say | Offer | Order | Delay
-_Candidate = tuple[str, Sequence[tree.Condition | None]]
 
 
 class Machine:
@@ -349,6 +352,8 @@ class Machine:
         self.left: list[str] = []
         """The nodes that have ended, which a save needs."""
         self.calls: list[Called] = []
+        self.seconds: float | None = None
+        """The time limit that the last line has set. It is for the first options that follow."""
         self._functions = functions or {}
         self._frames, self._entering = list(position.frames), position.entering
         self._strategy = strategy_named(saliency)
@@ -367,30 +372,31 @@ class Machine:
             once.follow_edits(self._story, self._variables)
             self._enter(title)
         while self._frames:
-            if (statement := self._advance()) is None:
-                self._leave()
-            elif (step := self._run(statement)) is not None:
+            if step := self._run_next():
                 return step
         return None
 
-    def options_after_line(self) -> Offer | None:
-        """Step to the options that directly follow, if there are some and one can be chosen."""
+    def options_after(self, line: tree.Line) -> Offer | None:
+        """Step to the options just after the line that was said, if one can be chosen."""
+        self.seconds = tags_of(line, self._story).seconds if line.tags else None
         frame = self._frames[-1]
-        offer = self.offer() if self._advance() else None
-        if offer is None:
-            self._frames[-1] = frame
-        return offer
+        # A fault in the options comes up again, once the player has read the line.
+        with suppress(SetTextError):
+            if self._advance() and (offer := self.offer()):
+                return offer
+        self._frames[-1] = frame
+        return None
 
     def offer(self) -> Offer | None:
         """Work out the options at the position. With none to choose, `step` falls through."""
         options = statement_at(self._story, self.position)
         if not isinstance(options, tree.Options):
             return None
-        self.evaluator.spend(characters=len(options.items))
-        enabled = tuple(self.evaluator.holds(item.line.condition) for item in options.items)
-        if not any(enabled):
+        lines = [item.line for item in options.items]
+        if not (indexes := set(self._open([[line.condition] for line in lines]))):
             return None
-        return Offer(tuple(self.say(item.line) for item in options.items), enabled, options.span)
+        enabled = tuple(index in indexes for index in range(len(lines)))
+        return Offer(tuple(map(self._say, lines)), enabled, options.span, self.seconds)
 
     def choose(self, index: int) -> None:
         """Take one of the options that were offered as enabled."""
@@ -398,10 +404,25 @@ class Machine:
         if not isinstance(options, tree.Options) or not 0 <= index < len(options.items):
             raise UsageError(f"there is no option {index} to choose")
         self._descend(index, options.items[index].line.condition)
+        self.seconds = None
 
-    def say(self, line: tree.Line) -> Say:
-        """Work out a line's values."""
-        values = tuple(map(self.evaluator.value, line.values))
+    def fill_in(self, value: Value) -> None:
+        """Answer the line that was said, which has an `#input:` tag."""
+        line = statement_at(self._story, self.position)
+        assert isinstance(line, tree.Line)
+        self._variables.set(line.tag("input") or "", value)
+        self.seconds = None
+
+    def _shown(self, expression: tree.Expression) -> Value:
+        """Work out a value that goes to the player or the host, and decides nothing here."""
+        return self.evaluator.value(expression)
+
+    def _open(self, members: Sequence[Conditions]) -> list[int]:
+        """Return the indexes of the options, or of a group's members, that may be taken."""
+        return self.evaluator.which_hold(members)
+
+    def _say(self, line: tree.Line) -> Say:
+        values = tuple(map(self._shown, line.values))
         self.evaluator.spend(characters=sum(len(text_of(value)) for value in values))
         return Say(line, values)
 
@@ -412,7 +433,10 @@ class Machine:
         self._frames[-1] = frame.at(ahead[0])
         return ahead[1]
 
-    def _run(self, statement: tree.Statement) -> Step | None:
+    def _run_next(self) -> Step | None:
+        if (statement := self._advance()) is None:
+            self._leave()
+            return None
         try:
             self.evaluator.spend(commands=1)
             return self._carry_out(statement)
@@ -425,7 +449,7 @@ class Machine:
         match statement:
             case tree.Line() if evaluator.holds(statement.condition):
                 self._use(statement.condition)
-                return self.say(statement)
+                return self._say(statement)
             case tree.Options():
                 return self.offer()
             case tree.LineGroup():
@@ -453,7 +477,7 @@ class Machine:
                 while self._frames:
                     self._leave()
             case tree.Wait():
-                return Delay(max(float(evaluator.value(statement.seconds)), 0), statement.span)
+                return Delay(max(float(self._shown(statement.seconds)), 0), statement.span)
             case tree.Evaluate():
                 call = statement.call
                 arguments = tuple(map(evaluator.value, call.arguments))
@@ -465,45 +489,40 @@ class Machine:
         return None
 
     def _order(self, command: tree.Command) -> Order:
-        parts = tuple(
-            part if isinstance(part, str) else text_of(self.evaluator.value(part))
-            for part in command.parts
-        )
+        parts = [it if isinstance(it, str) else text_of(self._shown(it)) for it in command.parts]
         self.evaluator.spend(characters=sum(map(len, parts)))
-        return Order("".join(parts).strip(), command, parts)
+        return Order("".join(parts).strip(), command, tuple(parts))
 
     def _say_one_of(self, group: tree.LineGroup) -> Say | None:
-        self.evaluator.spend(characters=len(group.items))
-        lines = [
-            (index, item.line)
-            for index, item in enumerate(group.items)
-            if self.evaluator.holds(item.line.condition)
-        ]
-        if not lines:
+        lines = [item.line for item in group.items]
+        if not (indexes := self._open([[line.condition] for line in lines])):
             return None
-        index, line = lines[self._pick([(f"line:{it.id}", [it.condition]) for _, it in lines])]
-        self._descend(index, line.condition)
-        return self.say(line)
+        members = {f"line:{lines[it].id}": [lines[it].condition] for it in indexes}
+        index = indexes[self._pick(members)]
+        self._descend(index, lines[index].condition)
+        return self._say(lines[index])
 
-    def _pick(self, candidates: Sequence[_Candidate]) -> int:
-        ranks = [
-            (self._variables.count(SEEN + key), _specificity(when)) for key, when in candidates
-        ]
-        index = self._strategy.pick(ranks, self.evaluator.chance)
-        keys = [key for key, _ in candidates]
-        if (key := self.evaluator.answer(keys[index])) not in keys:
+    def _pick(self, members: Mapping[str, Conditions]) -> int:
+        """Take one of a group's open members, which are given by their keys. Return its index."""
+        keys = list(members)
+        ranks = [(self._variables.count(SEEN + key), _specificity(members[key])) for key in keys]
+        key = self.evaluator.answer(keys[self._strategy.pick(ranks, self.evaluator.chance)])
+        if key not in keys:
             raise UsageError(f"{excerpt(repr(key))} is not one of {excerpt(', '.join(keys))}")
-        index = keys.index(str(key))
-        self._count_up(SEEN + candidates[index][0])
-        return index
+        self._count_up(f"{SEEN}{key}")
+        return keys.index(str(key))
 
     def _use(self, condition: tree.Condition | None) -> None:
         if condition is not None and condition.once is not None:
             self._variables.set(ONCE + condition.once, True)
-            once.remember(self._story, self._variables, ONCE + condition.once)
+            self._remember(ONCE + condition.once)
 
     def _count_up(self, key: str) -> None:
-        self._variables.set(key, self._variables.count(key) + 1, is_step=True)
+        count = self.evaluator.combine("+", self._variables.count(key), 1.0)
+        self._variables.set(key, count, is_step=True)
+        self._remember(key)
+
+    def _remember(self, key: str) -> None:
         once.remember(self._story, self._variables, key)
 
     def _descend(self, branch: int, condition: tree.Condition | None) -> None:
@@ -518,9 +537,10 @@ class Machine:
             raise MissingLineError(f"there is no node {excerpt(repr(title))}{hint}")
         if len(self._frames) > limits.NESTING:
             raise RunawayError(f"detours nest more than {limits.NESTING} deep")
-        if not (nodes := self.evaluator.open_nodes(title)):
+        group = self._story.titles[title]
+        if not (nodes := [group[index] for index in self._open([it.when for it in group])]):
             return
-        node = nodes[self._pick([(it.name, it.when) for it in nodes]) if nodes[0].when else 0]
+        node = nodes[self._pick({it.name: it.when for it in nodes}) if nodes[0].when else 0]
         for condition in node.when:
             self._use(condition)
         self._frames.append(CallFrame(node.name))

@@ -4,7 +4,6 @@ They are tags so that a story which uses them still compiles in Yarn Spinner.
 """
 
 import math
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from settext.core.errors import excerpt
@@ -45,17 +44,17 @@ class LineTags(NamedTuple):
 
 
 def tags_of(line: tree.Line, story: tree.Story) -> LineTags:
-    tags, faults = line.tags, []
+    faults = []
     headers = story.nodes[line.node].headers if line.node in story.nodes else ()
-    frame = value_of("frame", tags) or dict(headers).get("frame")
+    frame = line.tag("frame") or dict(headers).get("frame")
 
-    timeout = value_of("timeout", tags)
+    timeout = line.tag("timeout")
     seconds = read_decimal(timeout or "")
     if timeout is not None and not (seconds and _SHORTEST_TIMEOUT <= seconds < math.inf):
         seconds = None
         faults.append(f"#timeout takes seconds from {_SHORTEST_TIMEOUT}, not {excerpt(timeout)!r}")
 
-    name = value_of("input", tags)
+    name = line.tag("input")
     variable = story.declarations.get(name or "")
     if name is not None and not name.isidentifier():
         name = None
@@ -64,16 +63,10 @@ def tags_of(line: tree.Line, story: tree.Story) -> LineTags:
         name = None
         faults.append(f"#input can only set a string or a number, and ${variable.name} is neither")
 
-    most = value_of("maxlength", tags) if name else None
+    most = line.tag("maxlength") if name else None
     length = read_integer(most or "")
     if most is not None and not (length and 0 < length <= _LONGEST_ENTRY):
         length = None
         faults.append(f"#maxlength takes a number up to {_LONGEST_ENTRY:,}, not {excerpt(most)!r}")
-    expression = value_of("expression", tags) or None
+    expression = line.tag("expression") or None
     return LineTags(expression, as_key(frame or 0), seconds, name, length, tuple(faults))
-
-
-def value_of(name: str, tags: Iterable[str]) -> str | None:
-    """Return what follows the colon in the last tag of this name."""
-    values = [tag.partition(":")[2] for tag in tags if tag.startswith(f"{name}:")]
-    return values[-1] if values else None

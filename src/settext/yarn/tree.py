@@ -106,6 +106,11 @@ class Line:
     anchors: tuple[tuple[int, int], ...] = ()
     """Offsets in `text` from which it is out of step with the file, each with the one in `span`."""
 
+    def tag(self, name: str) -> str | None:
+        """Return what follows the colon in its last tag of this name."""
+        values = [tag.partition(":")[2] for tag in self.tags if tag.startswith(f"{name}:")]
+        return values[-1] if values else None
+
 
 @dataclass(frozen=True, slots=True)
 class Item:
@@ -304,12 +309,11 @@ class Story:
 def variable_set_by(statement: Statement) -> Variable | None:
     """Return what a `<<set>>` changes, or what a line's `#input:` asks for."""
     if isinstance(statement, Line):
-        names = [tag.removeprefix("input:") for tag in statement.tags if tag.startswith("input:")]
-        if not (names and names[-1].isidentifier()):
+        if not ((name := statement.tag("input")) and name.isidentifier()):
             return None
         source, end, _ = statement.end
-        start = source.text.rfind(f"input:{names[-1]}", 0, end) + len("input:")
-        return Variable(names[-1], Span(source, start))
+        start = source.text.rfind(f"input:{name}", 0, end) + len("input:")
+        return Variable(name, Span(source, start))
     return statement.variable if isinstance(statement, Set) else None
 
 

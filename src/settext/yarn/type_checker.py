@@ -18,10 +18,9 @@ from settext.yarn.library import FUNCTIONS
 from settext.yarn.parser import ParsedEnum, ParsedStory
 from settext.yarn.scanner import DEPTH, Declare
 from settext.yarn.tree import BOOL, NUMBER, STRING, Enum, Expression, Signature, Value
-from settext.yarn.values import type_of
+from settext.yarn.values import default_of, type_of
 
 BUILT_IN_TYPES = {"bool": BOOL, "number": NUMBER, "string": STRING}
-_DEFAULTS: dict[str, Value] = {BOOL: False, NUMBER: 0.0, STRING: ""}
 _STANDARD = {
     name: Definition(tuple(HostParameter("", kind) for kind in it.parameters), it.result)
     for name, it in FUNCTIONS.items()
@@ -188,9 +187,7 @@ class Inference:
         return False
 
     def _raw_type(self, name: str | None) -> str | None:
-        if not name or name not in self._enums:
-            return name
-        return type_of(next(iter(self._enums[name].cases.values()), 0.0))
+        return name and type_of(default_of(name, self._enums))
 
     def _require(self, expression: Expression, wanted: str, user: str, raw: bool = False) -> None:
         slot = self._infer(expression)
@@ -368,18 +365,16 @@ class Declarations:
                 advice = hint or "; give it a first value with <<declare>>"
                 cause = f"nothing shows what type ${excerpt(name)} has{advice}"
                 self._parsed.report(cause, span, faults.TYPE, f"${name}")
-            default, formula = self._default(kind or STRING, declare), self._formulas.get(name)
+            default, formula = self._default(kind, declare), self._formulas.get(name)
             found[name] = tree.Declaration(name, kind, default, formula, bool(declare), span)
         return found
 
-    def _default(self, kind: str, declare: Declare | None) -> Value:
+    def _default(self, kind: str | None, declare: Declare | None) -> Value:
         if declare and isinstance(declare.value, tree.Member):
             return self.types.members.get(declare.value, 0.0)
         if declare and (constant := constant_of(declare.value)) is not None:
             return constant
-        if kind in self._enums:
-            return next(iter(self._enums[kind].cases.values()), 0.0)
-        return _DEFAULTS[kind]
+        return default_of(kind, self._enums)
 
     def _note_declare(self, declare: Declare) -> None:
         name, span = declare.variable.name, declare.variable.span

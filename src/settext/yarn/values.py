@@ -3,14 +3,14 @@
 import enum
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from numbers import Real
-from typing import Any, Literal, NamedTuple
+from typing import Any, cast
 
 from settext.core.errors import SetTextError, excerpt
-from settext.core.state import State
-from settext.yarn.tree import BOOL, NUMBER, STRING, Value
+from settext.core.state import Change, State
+from settext.yarn.tree import BOOL, NUMBER, STRING, Enum, Story, Value
 
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
@@ -21,8 +21,8 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
 }
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
-Bank = Literal["flags", "vars", "strings"]
-_BANKS: dict[str, Bank] = {BOOL: "flags", NUMBER: "vars", STRING: "strings"}
+_BANKS = {BOOL: "flags", NUMBER: "vars", STRING: "strings"}
+_DEFAULTS: dict[str | None, Value] = {BOOL: False, NUMBER: 0.0, STRING: ""}
 
 # No variable's name has a colon, so these prefixes clash with none.
 VISITS, ONCE, SEEN = "visits:", "once:", "seen:"
@@ -31,6 +31,13 @@ OUTLINE = ONCE + "outline:"
 
 def type_of(value: Value) -> str:
     return BOOL if isinstance(value, bool) else STRING if isinstance(value, str) else NUMBER
+
+
+def default_of(kind: str | None, enums: Mapping[str, Enum]) -> Value:
+    """Return false, 0, "" or an enum's first case. An unknown type counts as a string."""
+    if kind and kind in enums:
+        return next(iter(enums[kind].cases.values()), 0.0)
+    return _DEFAULTS.get(kind, "")
 
 
 def text_of(value: Value) -> str:
@@ -90,20 +97,13 @@ def operate(sign: str, left: Value, right: Value) -> Value:
     return short if is_noise else result
 
 
-class Assignment(NamedTuple):
-    bank: Bank
-    key: str
-    value: Value
-    """A whole number is an `int`."""
-    is_step: bool = False
-    """Whether it is the old value with something added or taken off."""
-
-
 class Variables:
-    """Reads `banks`, and reports each change to `assign`, which must make it show in them."""
+    """A story's view of a state."""
 
-    def __init__(self, banks: State, assign: Callable[[Assignment], object]) -> None:
-        self.banks, self._assign = banks, assign
+    def __init__(self, banks: State, apply: Callable[[Change, bool], object] | None = None) -> None:
+        """`apply` makes each change, and is told whether it only adds or takes off an amount."""
+        self.banks = banks
+        self._apply = apply or (lambda change, is_step: change.apply(banks))
 
     def get(self, key: str, default: Value) -> Value:
         """Return a value of the same type as `default`."""
@@ -117,19 +117,23 @@ class Variables:
 
     def get_untyped(self, key: str) -> Value:
         """Return a variable from whichever bank holds it."""
-        held = [it for it in (False, 0.0, "") if key in getattr(self.banks, _BANKS[type_of(it)])]
+        held = [kind for kind, bank in _BANKS.items() if key in getattr(self.banks, bank)]
         if len(held) != 1:
-            banks = " and ".join(f"state.{_BANKS[type_of(it)]}" for it in held)
+            banks = " and ".join(f"state.{_BANKS[kind]}" for kind in held)
             lack = f"it is in {banks}" if held else "the game has not set it"
             raise SetTextError(f"nothing shows what type ${excerpt(key)} has, and {lack}")
-        return self.get(key, held[0])
+        return self.get(key, _DEFAULTS[held[0]])
 
     def set(self, key: str, value: Value, *, is_step: bool = False) -> None:
-        self._assign(Assignment(_BANKS[type_of(value)], key, plain(value), is_step))
-
-    def set_if_absent(self, key: str, value: Value) -> None:
-        if key not in getattr(self.banks, _BANKS[type_of(value)]):
-            self.set(key, value)
+        self._apply(Change("set", _BANKS[type_of(value)], key, plain(value)), is_step)
 
     def count(self, key: str) -> float:
-        return float(self.get(key, 0.0))
+        return cast(float, self.get(key, 0.0))
+
+    def declare(self, story: Story) -> None:
+        """Give the state each declared variable that it lacks, for the host to read and change."""
+        for name, variable in story.declarations.items():
+            bank = getattr(self.banks, _BANKS[type_of(variable.default)])
+            # One that is only used may be declared by another story that shares the state.
+            if variable.declared and variable.formula is None and name not in bank:
+                self.set(name, variable.default)

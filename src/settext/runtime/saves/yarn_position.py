@@ -21,16 +21,10 @@ from settext.runtime.history import ReadHistory
 from settext.runtime.player import CATCHING_UP
 from settext.runtime.saves.schema import PLAIN, Codecs, pairs_of
 from settext.runtime.yarn_passages import digest_of, entry_of, story_of
-from settext.runtime.yarn_player import (
-    YarnPlayer,
-    YarnPosition,
-    declare,
-    machine_for,
-    stop_after_line,
-    variables_in,
-)
+from settext.runtime.yarn_player import YarnPlayer, YarnPosition, machine_for, stop_after_line
 from settext.yarn import once, places, tree
 from settext.yarn.machine import Offer, Position, Say, statement_at
+from settext.yarn.values import Variables
 
 _PAUSE = "pause"
 _Ids = dict[str, str | None]
@@ -77,13 +71,13 @@ def resume(
         position, left = Position(seed=place["seed"]), Counter()
     statement = statement_at(story, position)
 
-    once.follow_edits(story, variables_in(state))
+    once.follow_edits(story, Variables(state))
     offer = None
     if kind == Wait.PROMPT and isinstance(statement, tree.Options):
         # Options whose logic is as it was are not worked out again, since chance may have a part.
         offer = _read_offer(data["offer"], statement, ids)
         if offer is None:
-            machine = machine_for(setup, position, variables_in(state))
+            machine = machine_for(setup, position, Variables(state))
             offer, position = machine.offer(), machine.position
         offer = offer and offer._replace(seconds=data["offer"].get("seconds"))
     stop = None
@@ -114,7 +108,7 @@ def resume(
     answers = Chain.of((count, renamed(label)) for count, label in choices)
     history = ReadHistory(Chain.of(map(renamed, history.passages)), history.showing, answers)
     checkpoint = replace(checkpoint, position=found, passages=(renamed(live),), history=history)
-    declare(story, state)
+    Variables(state).declare(story)
     return YarnPlayer.resume(checkpoint, setup, state, changed)
 
 
