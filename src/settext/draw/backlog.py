@@ -6,6 +6,7 @@ count of lines says only how far to move from there.
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from PIL import Image, ImageOps
 from settext.draw.blocks import TextBlock, area_of, block_of, name_ink, plain, reflowed
 from settext.draw.canvas import Canvas, mix, tinted
 from settext.draw.context import DrawContext
-from settext.draw.geometry import Rect, fitting, grown, reflected, within_margins
+from settext.draw.geometry import Rect, fitting, grown, within_margins
 from settext.draw.lettering import Blits
 from settext.draw.theme import Rgba
 from settext.fonts.pixels import enlarged
@@ -56,24 +57,34 @@ class _BacklogRow(NamedTuple):
 
 
 class _BacklogRows:
-    """The entries as rows of one width, each laid out when it is first asked for."""
+    """The parts of the panel, and the entries as rows, each laid out when first asked for."""
 
-    def __init__(self, context: DrawContext, backlog: Backlog, like: Area, text_area: Rect) -> None:
-        self._context, self._backlog, self._like = context, backlog, like
-        self._text_area = text_area
-        self._kept: dict[int, list[_BacklogRow]] = {}
-        self.entries = len(backlog)
+    def __init__(self, context: DrawContext, backlog: Backlog, like: Area) -> None:
+        self._context, self._backlog, self._like, self.entries = (
+            context,
+            backlog,
+            like,
+            len(backlog),
+        )
+        self.of = lru_cache(_ENTRIES_KEPT)(self._rows_of)
+        em, spacing, bar = context.em, context.spacing, context.bar_width
+        frame = within_margins(context.screen or Rect(0, 0, round(24 * em), round(14 * em)), em)
+        self.frame = frame = grown(frame, -max(frame.width - round(_WIDEST_EMS * em), 0) // 2, 0)
+        self.gutter = round(1.2 * em) if backlog._voice.pattern else 0
+        """For the marks of clips."""
+        inner = grown(frame, -spacing.start, -spacing.down)
+        track = inner._replace(x=frame.right - spacing.inset(0.5)[0] - bar, width=bar)
+        left, right = inner.x + self.gutter, min(track.x - max(round(0.3 * em), 2), inner.right)
+        self.text_area = context.directed(inner._replace(x=left, width=right - left), frame)
+        self.bar = context.directed(track, frame)
 
-    def of(self, index: int) -> list[_BacklogRow]:
-        if index not in self._kept:
-            if len(self._kept) >= _ENTRIES_KEPT:
-                del self._kept[next(iter(self._kept))]
-            is_parted = self._backlog.starts_conversation(index)
-            before = self._backlog[index - 1] if index and not is_parted else None
-            rows = self._kept[index] = self._laid_out(self._backlog[index], before)
-            if is_parted:
-                rows[0] = rows[0]._replace(gap=round(0.9 * self._context.em), is_ruled=True)
-        return self._kept[index]
+    def _rows_of(self, index: int) -> list[_BacklogRow]:
+        is_parted = self._backlog.starts_conversation(index)
+        before = self._backlog[index - 1] if index and not is_parted else None
+        rows = self._laid_out(self._backlog[index], before)
+        if is_parted:
+            rows[0] = rows[0]._replace(gap=round(0.9 * self._context.em), is_ruled=True)
+        return rows
 
     def at(self, place: _Place) -> _BacklogRow:
         return self.of(place[0])[place[1]]
@@ -93,10 +104,10 @@ class _BacklogRows:
             yield from ((index, row) for row in range(top, len(self.of(index))))
 
     def filling(self, places: Iterator[_Place]) -> list[_Place]:
-        return fitting(places, lambda place: self.at(place).height, self._text_area.height)
+        return fitting(places, lambda place: self.at(place).height, self.text_area.height)
 
     def _laid_out(self, entry: Said, before: Said | None) -> list[_BacklogRow]:
-        context, passage, width = self._context, entry.passage, self._text_area.width
+        context, passage, width = self._context, entry.passage, self.text_area.width
         language, is_answer = entry.language or self._like.language, entry.kind != "said"
         like = self._like._replace(language=language, font=self._like.font.in_language(language))
         name = None if is_answer else context.theme.name(passage.look, language)
@@ -105,9 +116,8 @@ class _BacklogRows:
         indent = mark + max(round(0.3 * context.em), 2) if is_answer or name else 0
         # An area's height limits the size of letters, and also cuts lines short at each page.
         is_large = any(abs(run.style.size_y) > 1 for run in passage.runs)
-        area = area_of(
-            context, like, width - indent, self._text_area.height / 2 if is_large else math.inf
-        )
+        height = self.text_area.height / 2 if is_large else math.inf
+        area = area_of(context, like, width - indent, height)
         blocks = _lines(passage, area, context.em)
         is_rtl = blocks[0].box.lines[0].direction == "rtl" if blocks else context.mirrored
         blocks = blocks or [block_of(Box((), area), context.em)]
@@ -165,30 +175,26 @@ class BacklogPanel:
 
     def paint(self, context: DrawContext, backlog: Backlog, like: Area) -> Blits:
         """List the panel's pictures, and tell the backlog what is in view."""
-        screen = context.screen or Rect(0, 0, round(24 * context.em), round(14 * context.em))
         entries = len(backlog)
         newest = backlog[-1] if entries else None
-        gutter = round(1.2 * context.em) if backlog._voice.pattern else 0
         key = context, like, id(backlog), entries, backlog._voice.pattern
-        is_new = key != self._laid_out_for or newest is not self._newest
+        if is_new := key != self._laid_out_for or newest is not self._newest:
+            self._rows, self._backlog = _BacklogRows(context, backlog, like), backlog
+            self._laid_out_for, self._newest, self.rect = key, newest, self._rows.frame
+            self._frame = context.frame(0).around(self.rect)
         if is_new or backlog.scroll != self._scroll or backlog._voiced != list(self._voiced):
-            self.rect, text_area, bar = _parts(context, screen, gutter)
-            self._backlog, self._voiced = backlog, {}
-            if is_new:
-                self._rows = _BacklogRows(context, backlog, like, text_area)
-                self._laid_out_for, self._newest = key, newest
-            self._frame, self._blits = context.frame(0).around(self.rect), []
+            self._blits, self._voiced = [], {}
             if entries:
-                shown = self._in_view(backlog, is_new)
-                self._blits = self._draw(context, shown, text_area, bar, gutter)
+                self._blits = self._draw(context, self._in_view(backlog, is_new))
                 voiced = backlog._note_in_view(self._voiced)
                 self._voiced = {index: self._voiced[index] for index in voiced}
             else:
                 backlog.stop_at(0)
             self._scroll = backlog.scroll
-        return [*self._frame, *self._marks(context, backlog.selected, gutter), *self._blits]
+        return [*self._frame, *self._marks(context, backlog.selected), *self._blits]
 
-    def _marks(self, context: DrawContext, selected: int | None, gutter: int) -> Blits:
+    def _marks(self, context: DrawContext, selected: int | None) -> Blits:
+        gutter = self._rows.gutter
         ink, side = context.frame(0).ink, max(round(0.75 * context.em), 7)
         side -= side % 7 * context.theme.pixel
         blits: Blits = []
@@ -214,9 +220,8 @@ class BacklogPanel:
             index, row = self._bottom
             bottom = index, min(row, len(rows.of(index)) - 1)
             scroll = _UNCOUNTED if is_new else scroll
-        walk = [
-            *islice(rows.upwards(bottom) if step > 0 else rows.downwards(bottom), abs(step) + 1)
-        ]
+        way = rows.upwards if step > 0 else rows.downwards
+        walk = list(islice(way(bottom), abs(step) + 1))
         bottom, scroll = walk[-1], scroll + (len(walk) - 1) * (1 if step > 0 else -1)
 
         shown = rows.filling(rows.upwards(bottom))[::-1]
@@ -231,10 +236,9 @@ class BacklogPanel:
         self._bottom = shown[-1]
         return shown
 
-    def _draw(
-        self, context: DrawContext, shown: list[_Place], text_area: Rect, bar: Rect, gutter: int
-    ) -> Blits:
+    def _draw(self, context: DrawContext, shown: list[_Place]) -> Blits:
         rows, ink = self._rows, context.frame(0).ink
+        text_area, gutter = rows.text_area, rows.gutter
         spare = text_area.height - sum(rows.at(place).height for place in shown)
         y = text_area.y + (0 if shown[0] == (0, 0) else max(spare, 0))
         blits: Blits = []
@@ -259,7 +263,7 @@ class BacklogPanel:
         (first, top), (last, bottom) = shown[0], shown[-1]
         start = (first + top / len(rows.of(first))) / rows.entries
         end = (last + (bottom + 1) / len(rows.of(last))) / rows.entries
-        return blits + context.scrollbar(bar, start, end) if start or end < 1 else blits
+        return blits + context.scrollbar(rows.bar, start, end) if start or end < 1 else blits
 
 
 def _loudspeaker(side: int, color: Rgba, pixel: bool, mirrored: bool) -> Image.Image:
@@ -274,17 +278,3 @@ def _loudspeaker(side: int, color: Rgba, pixel: bool, mirrored: bool) -> Image.I
         canvas.stroke(wave, color, unit)
         image = canvas.image()
     return ImageOps.mirror(image) if mirrored else image
-
-
-def _parts(context: DrawContext, screen: Rect, gutter: int) -> tuple[Rect, Rect, Rect]:
-    """Return the frame, the text area, and the scroll bar. `gutter` is for the marks of clips."""
-    em, frame = context.em, within_margins(screen, context.em)
-    frame = grown(frame, -max(frame.width - round(_WIDEST_EMS * em), 0) // 2, 0)
-    spacing, bar = context.spacing, context.bar_width
-    inner, slim = grown(frame, -spacing.start, -spacing.down), spacing.inset(0.5)[0]
-    track = Rect(frame.right - slim - bar, inner.y, bar, inner.height)
-    text_area = inner._replace(width=min(track.x - max(round(0.3 * em), 2), inner.right) - inner.x)
-    text_area = text_area._replace(x=text_area.x + gutter, width=text_area.width - gutter)
-    if context.mirrored:
-        return frame, reflected(text_area, frame), reflected(track, frame)
-    return frame, text_area, track

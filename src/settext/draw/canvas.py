@@ -52,13 +52,8 @@ def rounded_rectangle(
 ) -> list[Vertex]:
     """Return its outline, clockwise from the left end of the top edge's curve."""
     radius = max(min(radius, (right - left) / 2, (bottom - top) / 2), 0)
-    across, down = (left + radius, right - radius), (top + radius, bottom - radius)
-    centers = [
-        (across[0], down[0]),
-        (across[1], down[0]),
-        (across[1], down[1]),
-        (across[0], down[1]),
-    ]
+    left, top, right, bottom = left + radius, top + radius, right - radius, bottom - radius
+    centers = (left, top), (right, top), (right, bottom), (left, bottom)
     return [
         (x - radius * math.cos(angle), y - radius * math.sin(angle))
         for corner, (x, y) in enumerate(centers)

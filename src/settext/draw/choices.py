@@ -17,6 +17,7 @@ from settext.draw.context import DrawContext, View
 from settext.draw.geometry import (
     EDGE_EMS,
     LARGEST_SIDE,
+    Point,
     Rect,
     fitting,
     free_spaces,
@@ -27,7 +28,7 @@ from settext.draw.geometry import (
     whole_pixels,
     within_margins,
 )
-from settext.draw.lettering import Blits, Ink, Motion, Part, Parts, at_time, blinking
+from settext.draw.lettering import Blit, Blits, Ink, Motion, Part, Parts, Surface, at_time, blinking
 from settext.draw.main_box import MainBox
 from settext.fonts.font import graphemes
 from settext.layout.box import Area, Box, Direction, layout
@@ -64,6 +65,8 @@ class RowPadding(NamedTuple):
     after: int
     """With the tick."""
     above: int
+    inset: Point
+    """Between a list's frame and its rows, across and down."""
 
     @classmethod
     def of(cls, context: DrawContext, prompt: Prompt, *, is_framed: bool) -> "RowPadding":
@@ -72,7 +75,9 @@ class RowPadding(NamedTuple):
         cursor = context.cursor()[1][0] + max(round(0.2 * em), 2) if prompt.labels else 0
         tick = 0 if prompt.previous is None else round((_TICK_EMS + 0.25) * em)
         above = 0 if is_tight or not is_framed else round(0.08 * em)
-        return cls(side + cursor, tick + (side if is_tight else round(0.5 * em)), above)
+        inset = (context.spacing.inset(0.4)[0], context.spacing.inset(0.65)[1])
+        after = tick + (side if is_tight else round(0.5 * em))
+        return cls(side + cursor, after, above, inset if is_framed else (0, 0))
 
 
 class Menu(NamedTuple):
@@ -92,9 +97,7 @@ class Menu(NamedTuple):
 
     @property
     def share_shown(self) -> float:
-        whole = sum(
-            tall * len(pages) for tall, pages in zip(self.heights, self.pages, strict=False)
-        )
+        whole = sum(self.heights[row] * len(pages) for row, pages in enumerate(self.pages))
         return min(self.rows.height / max(whole, 1), 1)
 
 
@@ -181,13 +184,10 @@ class MenuPlanner:
 
         context = self._context
         padding = RowPadding.of(context, self._prompt, is_framed=True)
-        narrowest = (
-            self._least_width + 2 * _panel_inset(context)[0] + padding.before + padding.after
-        )
-        spaces = [
-            space for space in spaces if space.width >= narrowest and space.height > context.em
+        least = self._least_width + 2 * padding.inset[0] + padding.before + padding.after
+        menus = [
+            self._arranged(it) for it in spaces if it.width >= least and it.height > context.em
         ]
-        menus = [self._arranged(space) for space in spaces]
         return [max(menus, key=merit)] if menus else []
 
     def _inside(self) -> Menu | None:
@@ -201,11 +201,8 @@ class MenuPlanner:
 
     def _for_a_picture(self) -> Menu:
         """A picture grows around all that is drawn."""
-        main, height = self._box.rect, round(_STILL_EMS * self._context.em)
-        beside = self._wanted(0, height)
-        return self._arranged(
-            Rect(main.x - LARGEST_SIDE, beside.y, 2 * LARGEST_SIDE + main.width, height)
-        )
+        beside = self._wanted(self._box.rect.width, round(_STILL_EMS * self._context.em))
+        return self._arranged(grown(beside, LARGEST_SIDE, 0))
 
     @property
     def _is_above(self) -> bool:
@@ -225,7 +222,7 @@ class MenuPlanner:
         """Fit the rows into a space. With `fills`, they start at its top and take all its width."""
         context, field, count = self._context, self._field, self._count
         padding = RowPadding.of(context, self._prompt, is_framed=is_framed)
-        across, down = _panel_inset(context) if is_framed else (0, 0)
+        across, down = padding.inset
         sides = 2 * across + padding.before + padding.after
         bar = overhang = 0
         top, foot = down, down + (sum(_timer_size(context)) if self._prompt.seconds else 0)
@@ -244,9 +241,8 @@ class MenuPlanner:
         width = max(widest + sides + bar, round(count[0] + context.em) if overhang else 0)
         width = space.width if fills else min(width, space.width)
         height = overhang + top + shown + foot
-        rect = moved_into(
-            space._replace(height=height) if fills else self._wanted(width, height), space
-        )
+        rect = space._replace(height=height) if fills else self._wanted(width, height)
+        rect = moved_into(rect, space)
         frame = rect._replace(y=rect.y + overhang, height=height - overhang)
         x = frame.x + across + bar * context.mirrored
         rows = Rect(x, frame.y + top, width - 2 * across - bar, shown)
@@ -299,11 +295,6 @@ class MenuPlanner:
             return width
         own = math.floor(min(area.width * context.em / area.font.em, LARGEST_SIDE) + 0.01)
         return min(width, max(own, round(_LINE_EMS * context.em)) if context.screen else own)
-
-
-def _panel_inset(context: DrawContext) -> tuple[int, int]:
-    """Return the space between a list's frame and its rows, across and down."""
-    return context.spacing.inset(0.4)[0], context.spacing.inset(0.65)[1]
 
 
 def _shown(context: DrawContext, prompt: Prompt) -> list[int]:
@@ -359,7 +350,7 @@ class ChoicesPanel:
         plan = context, main.rect, bool(main.taken), main.text_area, main.words(view.box)
         if plan != self._planned_for:
             self._menu = MenuPlanner(context, prompt, view.box, main, self._on_left).menu()
-            self._shown, self._planned_for = _shown(context, prompt), plan
+            self._context, self._shown, self._planned_for = context, _shown(context, prompt), plan
             self.rect, self._first = self._menu.rect, 0
         if (answer := (view.selected, view.entry, view.composition)) != self._answer:
             self._answer, self._answer_since = answer, view.time
@@ -367,8 +358,8 @@ class ChoicesPanel:
         menu, shown = self._menu, self._shown
         chosen = shown.index(view.selected) if view.selected in shown else 0
         chosen = chosen if shown else len(menu.heights) - 1  # The field must be in view.
-        motion = motion and motion._replace(letter_age=lambda offset: math.inf)
-        draw = cache(lambda page: self._draw(context, view, prompt, chosen, page, motion))
+        motion = motion and Motion(motion.seed)
+        draw = cache(lambda page: self._draw(view, chosen, page, motion))
         if not shown or len(pages := menu.pages[chosen]) < 2:
             return draw(0)
         # An option that is taller than its place turns its own pages, at a reader's pace.
@@ -393,17 +384,10 @@ class ChoicesPanel:
             self._first = min(first, _first_above(heights, len(heights) - 1, space))
         return _window(heights, self._first, space)
 
-    def _draw(
-        self,
-        context: DrawContext,
-        view: View,
-        prompt: Prompt,
-        chosen: int,
-        page: int,
-        motion: Motion | None,
-    ) -> Parts:
-        menu, shown = self._menu, self._shown
+    def _draw(self, view: View, chosen: int, page: int, motion: Motion | None) -> Parts:
+        context, menu, shown, prompt = self._context, self._menu, self._shown, view.prompt
         number, padding = view.box.look.frame, menu.padding
+        assert prompt
         frame = context.frame(0 if menu.frame and number == -1 else number)
         still = frame.around(menu.frame) if menu.frame else []
         moving: Parts = []
@@ -411,11 +395,9 @@ class ChoicesPanel:
         rows, y = self._in_view(prompt, chosen), menu.rows.y
         for row in rows:
             band = menu.rows._replace(y=y, height=menu.heights[row])
-            width, height = band.width - padding.before - padding.after, band.height
-            inner = Rect(
-                band.x + padding.before, y + padding.above, width, height - 2 * padding.above
-            )
-            inner, y = reflected(inner, band) if context.mirrored else inner, band.bottom
+            inner = grown(band, 0, -padding.above)._replace(x=band.x + padding.before)
+            inner = inner._replace(width=band.width - padding.before - padding.after)
+            inner, y = context.directed(inner, band), band.bottom
             is_grey = bool(shown) and shown[row] in prompt.disabled
             ink = frame.ink._replace(opacity=_DISABLED_OPACITY) if is_grey else frame.ink
             if row == len(menu.pages):
@@ -428,25 +410,40 @@ class ChoicesPanel:
                 self.option_rects[shown[row]] = band
             block = menu.pages[row][page if row == chosen else 0]
             if shown and row == chosen:
-                still += _cursor(context, band, padding, block)
+                still += self._cursor(band, block)
             if shown and shown[row] == prompt.previous:
-                still += _tick(context, band, padding, block, ink)
+                side = max(round(_TICK_EMS * context.em), 1)
+                tick = context.art(sprites.tick, side, ink.plain, context.theme.pixel), (side, side)
+                still.append(self._beside(band, block, *tick, block.width + round(context.em / 4)))
             x = inner.right - block.width if context.mirrored else inner.x
             if block.moves:
                 moving += block.parts(context, ink, x, inner.y, motion)
             else:
                 still += block.paint(context, ink, x, inner.y)
         if menu.bar:
-            still += self._marks(context, view, rows, chosen, page)
+            still += self._marks(view.box.area, frame.plate_ink, rows, chosen, page)
         if prompt.seconds:
             moving.append(_timer(context, menu.rows, prompt, view.time))
         return [still, *moving]
 
-    def _marks(
-        self, context: DrawContext, view: View, rows: range, chosen: int, page: int
-    ) -> Blits:
+    def _beside(self, band: Rect, label: TextBlock, mark: Surface, size: Point, x: int) -> Blit:
+        """Put a mark level with a label's first line, `x` from where that starts."""
+        context, padding = self._context, self._menu.padding
+        y = band.y + padding.above + label.middle(context.em) - size[1] // 2
+        return mark, context.directed(Rect(band.x + padding.before + x, y, *size), band)[:2]
+
+    def _cursor(self, band: Rect, label: TextBlock) -> Blits:
+        context, (mark, size) = self._context, self._context.cursor()
+        cursor = self._beside(band, label, mark, size, -size[0] - max(round(0.2 * context.em), 2))
+        if context.theme.pixel:  # A glow would add a colour to the game's palette.
+            return [cursor]
+        glow, roundness = (*context.accent[:3], _GLOW_ALPHA), 0.55 * context.em / band.height
+        band = band._replace(width=max(band.width, 1))
+        return [context.pill(band, glow, min(roundness, 0.5)), cursor]
+
+    def _marks(self, like: Area, ink: Ink, rows: range, chosen: int, page: int) -> Blits:
         """List the scroll bar, and the count if there is space for it."""
-        menu, width = self._menu, context.bar_width
+        context, menu, width = self._context, self._menu, self._context.bar_width
         start, end = float(rows.start), float(rows.stop)
         if self._shown and (pages := len(menu.pages[chosen])) > 1:
             start, end = chosen + page / pages, chosen + (page + 1) / pages
@@ -456,9 +453,7 @@ class ChoicesPanel:
         if menu.frame and menu.frame.y > menu.rect.y:
             inset = round(context.em / 2)
             x = menu.frame.x + inset if context.mirrored else menu.frame.right - inset
-            number = view.box.look.frame
-            ink = context.frame(0 if number == -1 else number).plate_ink
-            count = EdgeTag(context, f"{chosen + 1} / {len(self._shown)}", view.box.area)
+            count = EdgeTag(context, f"{chosen + 1} / {len(self._shown)}", like)
             blits += count.paint(ink, (x, menu.frame.y), from_right=not context.mirrored)
         return blits
 
@@ -468,27 +463,6 @@ def _is_same(prompt: Prompt, other: Prompt | None) -> bool:
     if other and other.seconds and prompt.seconds:
         return prompt.labels[0] is other.labels[0]
     return prompt is other
-
-
-def _cursor(context: DrawContext, band: Rect, padding: RowPadding, label: TextBlock) -> Blits:
-    mark, (width, height) = context.cursor()
-    x = band.x + padding.before - width - max(round(0.2 * context.em), 2)
-    rect = Rect(x, band.y + padding.above + label.middle(context.em) - height // 2, width, height)
-    blits = [(mark, (reflected(rect, band) if context.mirrored else rect)[:2])]
-    if context.theme.pixel:  # A glow would add a colour to the game's palette.
-        return blits
-    glow, roundness = (*context.accent[:3], _GLOW_ALPHA), min(0.55 * context.em / band.height, 0.5)
-    return [context.pill(band._replace(width=max(band.width, 1)), glow, roundness), *blits]
-
-
-def _tick(
-    context: DrawContext, band: Rect, padding: RowPadding, label: TextBlock, ink: Ink
-) -> Blits:
-    em, side = context.em, max(round(_TICK_EMS * context.em), 1)
-    x = band.x + padding.before + label.width + round(0.25 * em)
-    rect = Rect(x, band.y + padding.above + label.middle(em) - side // 2, side, side)
-    mark = context.art(sprites.tick, side, ink.plain, context.theme.pixel)
-    return [(mark, (reflected(rect, band) if context.mirrored else rect)[:2])]
 
 
 # The bar of a timed choice.

@@ -18,13 +18,13 @@ from PIL import Image, ImageOps
 from settext.core.source import Key
 from settext.draw import sprites
 from settext.draw.frames import FrameArt, pixel_plate
-from settext.draw.geometry import LARGEST_SIDE, Point, Rect, clamped
+from settext.draw.geometry import LARGEST_SIDE, Point, Rect, clamped, reflected
 from settext.draw.lettering import Blit, Blits, Ink, Lettering, Motion, Parts, Surface
 from settext.draw.sizing import Spacing
 from settext.draw.theme import Rgba, Theme, image_of, rgba
 from settext.layout.box import Area, Box, Line
 from settext.layout.passage import PALETTE
-from settext.markup.marks import CONFIRMABLE, Wait
+from settext.markup.marks import CONFIRMABLE
 from settext.runtime.controls import Controls
 from settext.runtime.prompts import Prompt
 from settext.runtime.typist import Bubble
@@ -64,22 +64,19 @@ class View(NamedTuple):
 
     @classmethod
     def of(cls, controls: Controls) -> "View":
-        dialogue = controls.dialogue
-        position, wait = dialogue.history_position, dialogue.wait
-        prompt = dialogue.prompt if wait is Wait.PROMPT else None
-        takes_entry = prompt is not None and not prompt.labels
+        dialogue, given = controls.dialogue, controls._input
         return cls(
             dialogue.box,
             dialogue._shown_bubbles,
-            prompt,
-            controls._input.selected,
-            controls._input.entry if takes_entry else "",
-            position,
-            wait in CONFIRMABLE,
+            dialogue.prompt,
+            given.selected,
+            given.entry,
+            dialogue.history_position,
+            dialogue.wait in CONFIRMABLE,
             dialogue._player.progress.now,
             dialogue.seed,
             dialogue._player.letter_age,
-            controls._input.composition if takes_entry else "",
+            given.composition,
             2 if controls.skipping else int(controls.auto_advance),
         )
 
@@ -118,6 +115,10 @@ class DrawContext:
         """None stands for the frame of names, where the theme has one."""
         return self._frame_art(number, self.mirrored)
 
+    def directed(self, part: Rect, whole: Rect) -> Rect:
+        """Take a part's place for a language that reads from the left, and return this one's."""
+        return reflected(part, whole) if self.mirrored else part
+
     # Marks.
 
     def pointer(self, side: int, turns: int, color: Rgba | None = None) -> Surface:
@@ -127,13 +128,13 @@ class DrawContext:
     def cursor(self) -> tuple[Surface, Point]:
         """Return the mark of the chosen option, which points the way of the text, and its size."""
         if isinstance(own := self.theme.cursor, Image.Image):
-            return self.art(_own_cursor, self.theme, self.mirrored), own.size
+            return self.art(_own_mark, self.theme, "cursor", self.mirrored), own.size
         side = max(round(0.55 * self.em), 1) | self.theme.pixel
         return self.pointer(side, 2 * self.mirrored), (side, side)
 
     def more_mark(self) -> Surface:
         if isinstance(self.theme.more_mark, Image.Image):
-            return self.art(_own_more_mark, self.theme)
+            return self.art(_own_mark, self.theme, "more_mark", False)
         return self.pointer(self.spacing.mark[0], 1)
 
     def filled(self, rect: Rect, color: Rgba) -> Blits:
@@ -209,9 +210,6 @@ class DrawContext:
         return self.pill(Rect(x, y, width, math.ceil(tall)), color, 0.15)
 
 
-def _own_cursor(theme: Theme, mirrored: bool) -> Image.Image:
-    return ImageOps.mirror(image_of(theme.cursor)) if mirrored else image_of(theme.cursor)
-
-
-def _own_more_mark(theme: Theme) -> Image.Image:
-    return image_of(theme.more_mark)
+def _own_mark(theme: Theme, name: str, mirrored: bool) -> Image.Image:
+    image = image_of(getattr(theme, name))
+    return ImageOps.mirror(image) if mirrored else image

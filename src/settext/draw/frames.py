@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise, product
 from random import Random
 from typing import NamedTuple
 
-from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
+from PIL import Image, ImageChops, ImageFilter, ImageOps
 
 from settext.draw.canvas import Canvas, Vertex, faded, mix, rounded_rectangle
 from settext.draw.geometry import Point, Rect
@@ -172,14 +172,10 @@ def _straight_frame(
     x = tail.x if tail else 0
     left, right, tall = (min(each, 2 * corner) for each in (x, width - x, height))
     image = _smooth_frame(frame, (left + right, tall), em, tail and tail._replace(x=left), space)
-    image = _widened(image, edge + left + corner, width - x - right)
-    image = _widened(image, edge + corner, x - left)
+    image = image.transpose(turn := Image.Transpose.TRANSPOSE)  # Its columns are now rows.
+    image = _heightened(image, edge + left + corner, width - x - right)
+    image = _heightened(image, edge + corner, x - left).transpose(turn)
     return _heightened(image, edge + corner, height - tall)
-
-
-def _widened(image: Image.Image, column: int, by: int) -> Image.Image:
-    turn = Image.Transpose.TRANSPOSE
-    return _heightened(image.transpose(turn), column, by).transpose(turn)
 
 
 def _heightened(image: Image.Image, row: int, by: int) -> Image.Image:
@@ -313,18 +309,14 @@ def _block(width: int, height: int, corner: Sequence[int], unit: int) -> Image.I
 def _shape_edges(
     mask: Image.Image, shape: str, size: tuple[int, int], edge: int, unit: int
 ) -> None:
-    draw, dice = ImageDraw.Draw(mask), Random(0)
-    for axis in (0, 1):
-        for is_far in (False, True):
-            profile = _profile(shape, size[axis] // unit, dice)
-            for step, out in enumerate(profile):
-                if not out:
-                    continue
-                along = edge + step * unit
-                across = edge + size[1 - axis] if is_far else edge - out * unit
-                spans = [(along, along + unit - 1), (across, across + out * unit - 1)]
-                (left, right), (top, bottom) = spans[::-1] if axis else spans
-                draw.rectangle((left, top, right, bottom), 255)
+    dice = Random(0)
+    for axis, is_far in product((0, 1), (False, True)):
+        for step, out in enumerate(_profile(shape, size[axis] // unit, dice)):
+            along = edge + step * unit
+            across = edge + size[1 - axis] if is_far else edge - out * unit
+            spans = (along, along + unit), (across, across + out * unit)
+            (left, right), (top, bottom) = spans[::-1] if axis else spans
+            mask.paste(255, (left, top, right, bottom))
 
 
 def _profile(shape: str, length: int, dice: Random) -> list[int]:

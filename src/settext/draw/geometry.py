@@ -80,16 +80,9 @@ def free_spaces(screen: Rect, taken: Iterable[Rect]) -> list[Rect]:
     """Return the largest rectangles of a screen that cover nothing. They overlap each other."""
     spaces = [screen]
     for rect in taken:
-        parts = {sides_of(part): part for space in spaces for part in _around(rect, space)}
-        spaces = [part for sides, part in parts.items() if not _is_within_another(sides, parts)]
+        parts = dict.fromkeys(part for space in spaces for part in _around(rect, space))
+        spaces = [a for a in parts if not any(a != b and shared(a, b) == a for b in parts)]
     return spaces
-
-
-def _is_within_another(a: Sides, others: Iterable[Sides]) -> bool:
-    left, top, right, bottom = a
-    return any(
-        b[0] <= left and b[1] <= top and right <= b[2] and bottom <= b[3] and b != a for b in others
-    )
 
 
 def _around(rect: Rect, space: Rect) -> list[Rect]:

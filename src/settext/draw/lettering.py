@@ -20,17 +20,8 @@ from typing import Any, NamedTuple
 from PIL import Image
 
 from settext.core.errors import excerpt
-from settext.draw.canvas import (
-    Raster,
-    dimmed,
-    dissolved,
-    faded,
-    legible,
-    merged,
-    mix,
-    standing_out,
-    tinted,
-)
+from settext.draw import canvas
+from settext.draw.canvas import Raster, mix, standing_out
 from settext.draw.geometry import Point, clamped
 from settext.draw.glyphs import drawable_size, glyphs_stamp, has_own_colors
 from settext.draw.sprites import sprite_stamp
@@ -101,7 +92,7 @@ class Motion(NamedTuple):
     """What effects depend on, besides the time. Text without it stands still."""
 
     seed: int
-    letter_age: Callable[[int], float]
+    letter_age: Callable[[int], float] = lambda offset: math.inf
 
 
 class _Appearance(NamedTuple):
@@ -220,17 +211,17 @@ class Lettering:
         else:
             stamp = glyphs_stamp(look.glyphs, look.em_x, look.em_y, look.shift, look.color, pixel)
             if stamp and not look.shadow and not (look.glyphs and has_own_colors(look.glyphs[0])):
-                stamp = legible(stamp, look.color, look.ground, look.em_y, look.is_on_grid)
+                stamp = canvas.legible(stamp, look.color, look.ground, look.em_y, look.is_on_grid)
         if stamp and look.shadow:
             color, (right, down) = mix(ground, _BLACK, 0.5) if pixel else _SHADOW, look.shadow
-            shadow = tinted(stamp.image.getchannel("A"), color)
-            stamp = merged([Raster(shadow, stamp.x + right, stamp.y + down), stamp])
+            shadow = canvas.tinted(stamp.image.getchannel("A"), color)
+            stamp = canvas.merged([Raster(shadow, stamp.x + right, stamp.y + down), stamp])
         if not stamp:
             return None
         if pixel:
-            image = dissolved(dimmed(stamp.image, look.opacity, ground), look.shown)
+            image = canvas.dissolved(canvas.dimmed(stamp.image, look.opacity, ground), look.shown)
         else:
-            image = faded(stamp.image, look.opacity * look.shown)
+            image = canvas.faded(stamp.image, look.opacity * look.shown)
         return self._convert(image), stamp.x, stamp.y
 
 

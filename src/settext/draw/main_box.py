@@ -64,12 +64,12 @@ class MainBox:
     """All of the box that stands still while its text types. Prompts and bubbles go around it."""
 
     def __init__(
-        self, context: DrawContext, empty: View, rect: Rect, plan: BoxPlan, aim: Aim
+        self, context: DrawContext, box: Box, status: Status, rect: Rect, plan: BoxPlan, aim: Aim
     ) -> None:
-        """`empty` is a view without its text."""
-        self._context, self._view, self._box, self._plan = context, empty, empty.box, plan
-        self._frame = context.frame(empty.box.look.frame)
-        opacity = HISTORY_OPACITY if empty.history_position else 1.0
+        """`box` is without its text."""
+        self._context, self._box, self._plan = context, box, plan
+        self._frame = context.frame(box.look.frame)
+        opacity = HISTORY_OPACITY if status[0] else 1.0
         self._ink = self._frame.ink._replace(opacity=opacity)
         self.rect, screen = rect, context.screen
         self.text_area = self._on_screen(plan.text)
@@ -78,7 +78,7 @@ class MainBox:
         self.taken: list[Rect] = []
         """The box if it shows, and all that sticks out of it."""
         self._names = cache(EdgeTag.of_name)
-        self._still = [] if empty.box.hidden else self._draw(aim)
+        self._still = [] if box.hidden else self._draw(aim, status)
 
     def paint(self, view: View, motion: Motion | None) -> Parts:
         if view.box.hidden:
@@ -101,7 +101,7 @@ class MainBox:
     def _page(self, box: Box, origin: Point, motion: Motion | None) -> Parts:
         """List the earlier passages, and a name wherever the speaker changes."""
         context, text, parts = self._context, self.text_area, Parts()
-        settled = motion and motion._replace(letter_age=lambda offset: math.inf)
+        settled = motion and Motion(motion.seed)
         row = box.area.leading * context.em
         for before, after in pairwise((*box.kept, box)):
             parts += context.text(before, self._ink, origin, settled)
@@ -116,27 +116,28 @@ class MainBox:
                     parts.append(name.letters(self._ink, at, from_right=context.mirrored))
         return parts
 
-    def _draw(self, aim: Aim) -> Blits:
+    def _draw(self, aim: Aim, status: Status) -> Blits:
         context, box, main, text = self._context, self._box, self.rect, self.text_area
-        portrait = self._portrait()
+        portrait, ink = self._portrait(), self._frame.plate_ink
         # What stands on an edge keeps to the stretch that the portrait leaves free.
         free = (text.x, text.right) if portrait else (main.x, main.right)
         name = EdgeTag.of_name(context, box, round(_WIDEST_NAME * text.width))
-        name_rect = self._name_rect(*name.size) if name else None
+        name_rect = self._on_edge(name.size, context.theme.name_plate) if name else None
         if tail := self._tail(aim, name_rect):
             self.taken.append(self._frame.tail_rect(main, tail))
         blits = self._frame.around(main, tail) + portrait
         if name and name_rect:
             name_rect = _clear_of(self.taken[-1:] if tail else [], name_rect, free)
-            blits += self._tag(name, name_rect)
+            blits += name.paint(ink, (name_rect.x, name_rect.y + name_rect.height // 2))
             self.taken.append(name_rect)
-        if status := status_tag(context, self._view.status, box.area, self._frame.plate_ink):
-            blits += shifted(status[1], *self._take_status_rect(*status[0])[:2])
+        if tag := status_tag(context, status, box.area, ink):
+            wanted = self._on_edge(
+                tag[0], "left" if context.theme.name_plate == "right" else "right"
+            )
+            self.taken.append(_clear_of(self.taken, wanted, (main.x, main.right)))
+            blits += shifted(tag[1], *self.taken[-1][:2])
         self.taken.insert(0, main)
         return blits
-
-    def _tag(self, tag: EdgeTag, rect: Rect) -> Blits:
-        return tag.paint(self._frame.plate_ink, (rect.x, rect.y + rect.height // 2))
 
     def _on_screen(self, part: Rect) -> Rect:
         return part._replace(x=self.rect.x + part.x, y=self.rect.y + part.y)
@@ -166,29 +167,18 @@ class MainBox:
                 x = _clear_of([name], spot, span).x + half - main.x
         return Tail(min(max(x, least), most), points_up)
 
-    def _name_rect(self, width: int, height: int) -> Rect:
-        side, spare = self._context.theme.name_plate, self.text_area.width - width
-        is_right = (side == "right") != self._context.mirrored
-        x = self.text_area.x + (spare // 2 if side == "center" else spare * is_right)
-        return Rect(x, self._edge_y(height), width, height)
-
-    def _edge_y(self, height: int) -> int:
-        """Return the top of a plate on the box's top edge, or its bottom one if the screen ends."""
-        context, main, text, screen = self._context, self.rect, self.text_area, self._context.screen
+    def _on_edge(self, size: Point, side: str | bool) -> Rect:
+        """Put a plate on the box's top edge, or on its bottom one if the screen ends."""
+        context, main, text, (width, height) = self._context, self.rect, self.text_area, size
+        spare, is_right = text.width - width, (side == "right") != context.mirrored
+        x = text.x + (spare // 2 if side == "center" else spare * is_right)
         reach = math.ceil(height * (0.25 if context.theme.pixel else 0.5))
         y = min(main.y + reach, text.y - 1) - height
-        if not screen or y >= screen.y:
-            return y
-        below = max(main.bottom - reach, text.bottom + 1)
-        inside = min(screen.y + context.spacing.overshoot, text.y - 1 - height)
-        return below if below + height <= screen.bottom else inside
-
-    def _take_status_rect(self, width: int, height: int) -> Rect:
-        is_left = (self._context.theme.name_plate == "right") != self._context.mirrored
-        x = self.text_area.x if is_left else self.text_area.right - width
-        wanted = Rect(x, self._edge_y(height), width, height)
-        self.taken.append(_clear_of(self.taken, wanted, (self.rect.x, self.rect.right)))
-        return self.taken[-1]
+        if (screen := context.screen) and y < screen.y:
+            below = max(main.bottom - reach, text.bottom + 1)
+            inside = min(screen.y + context.spacing.overshoot, text.y - 1 - height)
+            y = below if below + height <= screen.bottom else inside
+        return Rect(x, y, width, height)
 
     def _more_mark(self) -> Blits:
         context, text, (width, height) = self._context, self.text_area, self._context.spacing.mark

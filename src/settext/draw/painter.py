@@ -330,9 +330,8 @@ class Painter(Generic[_Surface]):
         look = view.box.look
         if box.kept:  # The plate on a page's edge names who speaks first on it.
             look = box.kept[0].first_look._replace(hidden=look.hidden)
-        empty = Box((), box.area, look)
-        still = View(empty, history_position=view.history_position, arrows=view.arrows)
-        main = self._main_boxes(context, still, rect, plan, Aim.at(x, y, rect, context))
+        empty, aim = Box((), box.area, look), Aim.at(x, y, rect, context)
+        main = self._main_boxes(context, empty, view.status, rect, plan, aim)
         parts = main.paint(view, motion)
         on_left = context.mirrored if x is None else x > rect.x + rect.width * 0.55
         parts += self.choices.paint(context, view, main, motion, on_left)

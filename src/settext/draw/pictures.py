@@ -10,8 +10,8 @@ from PIL import Image
 from settext.core.errors import UsageError
 from settext.draw.blocks import EdgeTag
 from settext.draw.context import View
-from settext.draw.geometry import Rect
-from settext.draw.lettering import Blits, Ink
+from settext.draw.geometry import Point, Rect
+from settext.draw.lettering import Blit, Blits, Ink
 from settext.draw.painter import Painter
 from settext.draw.sizing import EM_PIXELS
 from settext.draw.theme import Color, Theme, rgba
@@ -48,9 +48,7 @@ class ImagePainter(Painter[Image.Image]):
         return image.resize(size, Image.Resampling.NEAREST) if self.zoom > 1 else image
 
 
-def bounds(
-    blits: Iterable[tuple[Image.Image, tuple[int, int]]], size: tuple[int, int], edge: int
-) -> Rect:
+def bounds(blits: Iterable[Blit], size: Point, edge: int) -> Rect:
     """Return what holds a box of this size, an edge around it, and all that sticks out."""
     left, top, right, bottom = -edge, -edge, size[0] + edge, size[1] + edge
     for image, (x, y) in blits:
@@ -78,10 +76,7 @@ def composite(image: Image.Image, blits: Blits, x: int, y: int) -> Image.Image:
 
 
 def draw_view(view: View, painter: ImagePainter, background: Color = BACKGROUND) -> Image.Image:
-    blits = painter.paint(view)
-    rect = bounds(blits, painter.size(view.box_or_bubble), round(painter.em))
-    image = composite(blank(rect.width, rect.height, background), blits, -rect.x, -rect.y)
-    return painter.enlarged(image)
+    return sheet([("", view)], painter, background)
 
 
 def picture(

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import NamedTuple, overload
+from typing import overload
 
 from settext.core.errors import require
 from settext.layout.box import Box
@@ -14,12 +14,8 @@ from settext.runtime.voice import Voice
 
 DEFAULT_SIZE = 1000
 
-
-class _Identity(NamedTuple):
-    """Equal for a dialogue and for what its saves load as."""
-
-    seed: int
-    first_id: str
+_Identity = tuple[int, str]
+"""A seed and the first passage's id, which are equal for a dialogue and what its saves load as."""
 
 
 class Backlog(Sequence[Said]):
@@ -169,7 +165,7 @@ class Backlog(Sequence[Said]):
             self._keep(entry)
         self._dialogue, self._conversation, self._begun, self._own = dialogue, None, None, 0
         if opening := record.earlier or self._typed():
-            self._conversation = _Identity(dialogue.seed, opening[0].passage.id)
+            self._conversation = dialogue.seed, opening[0].passage.id
             others = [each for each in self._kept if each[0] != self._conversation]
             self._kept = deque(others, self._size)
         self._take(record)
@@ -217,7 +213,7 @@ class Backlog(Sequence[Said]):
     def _keep(self, entry: Said) -> None:
         assert self._dialogue
         if self._conversation is None:
-            self._conversation = _Identity(self._dialogue.seed, entry.passage.id)
+            self._conversation = self._dialogue.seed, entry.passage.id
         self._kept.append((self._conversation, entry))
         self._own += 1
 

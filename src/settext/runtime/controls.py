@@ -181,7 +181,8 @@ class Controls:
         self._has_just_composed = self._has_played_story = False
         self._bleeper, self._announcer = sound.Bleeper(), sound.Announcer()
         self._settled_for: object = None
-        """What the last whole update left."""
+        self._speaker: Key | None = None
+        """What the last whole update left. Building the box for each bleep would be slow."""
         if dialogue is not None:
             self.show(dialogue)
 
@@ -586,7 +587,7 @@ class Controls:
         is_idle = is_over or self._pacing.is_idle_at(dialogue._player.progress.now + seconds)
         if is_idle and self._settled_for == self._causes() and dialogue._idle(seconds):
             if self._bleeper.is_due(dialogue) and not self._voice.clip:
-                self._bleep(self._bleeper.speaker(dialogue))
+                self._bleep(self._speaker)
             return []
         if not is_over:
             self._pacing.before_typing(dialogue, seconds)
@@ -611,14 +612,14 @@ class Controls:
         # The host's functions come last, since one of them may show another dialogue.
         say, announcer = self.on_text, self._announcer
         news = announcer.news(dialogue, log, self.theme, lambda: self.text) if say else []
-        self._settled_for = self._causes()
+        self._settled_for, self._speaker = self._causes(), dialogue.box.speaker
         while self._voice.begun:
             passage = self._voice.begun.popleft()
             self.barks._interrupt(passage.speaker)
             if self.on_passage:
                 self.on_passage(passage)
         if is_bleep_due and not self._voice.clip:
-            self._bleep(self._bleeper.speaker(dialogue))
+            self._bleep(self._speaker)
         for text in news:
             assert say
             say(text)

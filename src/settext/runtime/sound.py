@@ -81,13 +81,6 @@ def _identity(box: Box) -> tuple[object, ...]:
 class Bleeper:
     def __init__(self, letters_typed: int = 0) -> None:
         self._bleeped_at = letters_typed
-        self._speaker: tuple[int, Key | None] = -1, None
-
-    def speaker(self, dialogue: Dialogue) -> Key | None:
-        """Building the box for each bleep would cost more than typing its letters does."""
-        if self._speaker[0] != dialogue._revision:
-            self._speaker = dialogue._revision, dialogue.box.speaker
-        return self._speaker[1]
 
     def is_due(self, dialogue: Dialogue) -> bool:
         """Say yes at every other letter, and once a frame at most."""
