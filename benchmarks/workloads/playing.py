@@ -32,12 +32,12 @@ def _playing(is_story, is_typed, keeps_checkpoints, game):
     from corpus import CACHE
 
     from settext import Dialogue, Script
-    from settext.runtime.player import Player
+    from settext.runtime import rollback
 
     (CACHE / "playing.yarn").write_text(STORY, "utf-8")
     start = Script.load(CACHE / "playing.yarn")["Start"] if is_story else Script(LINES)[0]
     if not keeps_checkpoints:
-        Player.keep_answer = lambda player, answer: None
+        rollback.keep_answer = lambda player, answer: None
 
     def work():
         dialogue = Dialogue(start, seed=1)

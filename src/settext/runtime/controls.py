@@ -28,6 +28,7 @@ from settext.runtime.options import SHARED, DialogueOptions, changed_options, st
 from settext.runtime.pacing import Pacing
 from settext.runtime.prompts import PromptInput, writable
 from settext.runtime.read_set import ReadSet
+from settext.runtime.rollback import back_passes_answer
 from settext.runtime.voice import PlayClip, Voice
 
 Action = Literal[
@@ -462,7 +463,7 @@ class Controls:
     @property
     def _back_rolls_back(self) -> bool:
         dialogue: Dialogue = self.dialogue
-        return self.rollback and dialogue._back_passes_answer and dialogue.can_rollback
+        return self.rollback and back_passes_answer(dialogue._player) and dialogue.can_rollback
 
     def _press_in_dialogue(self, action: Action, dialogue: Dialogue) -> bool:
         given = self._input

@@ -12,17 +12,17 @@ from dataclasses import replace
 from itertools import count
 from typing import Any, Protocol, Self, Unpack
 
-from settext.core.errors import LostPlaceError, SetTextError, UsageError, require
+from settext.core.errors import LostPlaceError, UsageError, require
 from settext.core.source import Key
 from settext.core.state import State
 from settext.fonts.loading import FontChoice
 from settext.layout.box import Box, Framing
 from settext.layout.passage import Passage
 from settext.markup.events import Event
-from settext.markup.marks import BACKTRACK_LOCK, CONFIRMABLE, Timeout, Wait
+from settext.markup.marks import CONFIRMABLE, Timeout, Wait
 from settext.markup.values import Role
+from settext.runtime import rollback
 from settext.runtime.checkpoint import Differences, events_in
-from settext.runtime.history import ReadHistory
 from settext.runtime.options import (
     FRAMING,
     CatalogChoice,
@@ -32,7 +32,6 @@ from settext.runtime.options import (
 )
 from settext.runtime.player import Player, Said
 from settext.runtime.prompts import Prompt, PromptInput, chosen, entered
-from settext.runtime.rollback import Answer
 from settext.runtime.saves import save_file
 from settext.runtime.settext_player import SetTextPlayer
 from settext.runtime.typist import EARLY, INSTANT, Bubble, Log
@@ -442,7 +441,7 @@ class Dialogue:
         player = self._player
         while player.typist.is_behind:
             player.typist.turn_page(player.history, player.log)
-        player.keep_answer(answer)
+        rollback.keep_answer(player, answer)
         self._input = PromptInput()
         self._pass(answer, at)
 
@@ -450,18 +449,7 @@ class Dialogue:
 
     @property
     def can_rollback(self) -> bool:
-        player, answers = self._player, self._player.answers
-        if not answers or player.progress.locked_by == BACKTRACK_LOCK.reason:
-            return False
-        if not (last := answers[-1]).can_undo(self.state, player.setup.reversible):
-            return False
-        if not last.is_sure:
-            try:
-                trial = self._player_at(last, last.undo(self.state.plain_copy()))
-                last.is_sure = trial.wait_to_keep is Wait.PROMPT
-            except SetTextError:  # An edit has taken the prompt away, or broken it.
-                answers.clear()
-        return last.is_sure
+        return rollback.is_possible(self._player)
 
     def rollback(self) -> list[Event]:
         """Return to the last prompt that was answered, if `can_rollback`.
@@ -470,35 +458,12 @@ class Dialogue:
         """
         if not self.can_rollback:
             return []
-        later, answer = self._player, self._player.answers.pop()
-        strings = dict(answer.undo(self.state).strings)
-        self._player = player = self._player_at(answer, self.state)
-        player.answers = later.answers
-        if strings != self.state.strings:
-            player.answers.note_rewording(strings, self.state.strings)
-        undone = player.ask_again(answer, later)
+        self._player, undone = rollback.take_back(self._player)
         self._touch()
-        self._past_box, self._input, self._told = None, PromptInput(), len(player.log)
+        self._past_box, self._input, self._told = None, PromptInput(), len(self._player.log)
         if self._listener is not None:
             self._listener.rolled_back()
         return undone
-
-    def _player_at(self, answer: Answer, state: State) -> Player[Any]:
-        player, setup = self._player, self._player.setup
-        if then := answer.checkpoint:
-            return player.resume(then, setup, state, Differences.between(then.setup, setup))
-        assert answer.saved and isinstance(player.history, ReadHistory)
-        history = player.history.up_to(*answer.history_size)
-        return save_file.resume(answer.saved, setup, state, history)
-
-    @property
-    def _back_passes_answer(self) -> bool:
-        """Whether a step back would leave what has come since the last answer."""
-        history, answers = self._player.history, self._player.answers
-        if not answers or not (self.in_history or self.wait in (*CONFIRMABLE, Wait.PROMPT)):
-            return False
-        assert isinstance(history, ReadHistory)
-        return history.passage_before < answers[-1].passages_begun
 
     # Checkpoints.
 

@@ -15,15 +15,13 @@ from settext.core.errors import SetTextError, UsageError
 from settext.core.source import Place, Source, Span
 from settext.core.state import Change, State
 from settext.layout.passage import Look, Passage, Run, Style
-from settext.markup.events import Event, StoryCall
 from settext.markup.marks import WITHIN_PASSAGE, StopPoint, Wait
 from settext.markup.setup import History, Placing, Setup
 from settext.markup.values import Role
 from settext.markup.writer import PassageDraft, Writer
+from settext.runtime.answers import Answers
 from settext.runtime.checkpoint import Checkpoint, Differences, events_in
-from settext.runtime.history import ReadHistory
 from settext.runtime.prompts import Prompt
-from settext.runtime.rollback import Answer, Answers
 from settext.runtime.typist import Log, Progress, Typist
 
 CATCHING_UP = StopPoint(Wait.HOST)
@@ -261,7 +259,7 @@ class Player(ABC, Generic[_Position]):
             self._foresee(was_wrong=expected != tuple(live.runs[checked:][: len(expected)]))
         if not holds:
             typist.lay_out(keeping_letters=True)
-        self._ask()
+        self.ask()
 
     def _is_within_passage(self) -> bool:
         return self.stop is not None and self.stop.wait in WITHIN_PASSAGE
@@ -271,42 +269,13 @@ class Player(ABC, Generic[_Position]):
         if self._is_within_passage():
             self.typist.forecast = self.writer.draft, self._forecast(was_wrong=was_wrong)
 
-    def _ask(self) -> None:
+    def ask(self) -> None:
         stop, self.prompt = self.stop, None
         self.typist.is_last_stretch = stop is not None and stop.wait in (Wait.CLOSE, Wait.FINISHED)
         if stop and stop.question:
             area = self.setup.area_for(Role.LABEL)
             self.prompt = Prompt.of(stop.question, area, self.progress.previous_answer)
             self.prompts_asked += 1
-
-    # Rollback.
-
-    def keep_answer(self, answer: object) -> None:
-        """Call it before an answer is given. The game's rules have no rollback."""
-        if isinstance(history := self.history, ReadHistory):
-            begun = len(history.passages) + bool(self.live_passage)
-            value = answer[0] if isinstance(answer, tuple) else answer
-            self.answers.append(Answer(value, self.checkpoint(), history.size, begun))
-
-    def ask_again(self, answer: Answer, later: "Player[Any]") -> list[Event]:
-        """Take over from a later player, at an answer's prompt. Return what the host must undo."""
-        progress, now, commands = self.progress, later.progress.now, list(answer.commands)
-        progress.bubbles = {
-            number: (bubble, since + now - progress.now)
-            for number, (bubble, since) in progress.bubbles.items()
-        }
-        progress.now = progress.due = now
-        progress.time_used = 0.0
-        progress.letters_typed = later.progress.letters_typed
-        progress.previous_answer = answer.value if isinstance(answer.value, int | str) else None
-        self.text_speed, self.prompts_asked = later.text_speed, later.prompts_asked
-        self._ask()
-        # What the host has yet to collect is dropped. The latest events are the last in both.
-        self.log = list(events_in(later.log))
-        for at in reversed(range(len(commands))):
-            if self.log and not isinstance(commands[at], StoryCall):
-                del self.log[-1], commands[at]
-        return commands[::-1]
 
     # The half of `checkpoint` and `resume` that is the same in both languages.
 
@@ -368,5 +337,5 @@ class Player(ABC, Generic[_Position]):
         self._foresee()
         self.typist.box_before = self.history.lay_out(self.setup.area_for(self.role))
         self.typist.lay_out()
-        self._ask()
+        self.ask()
         self.history.keep_live(self.typist.earlier_boxes)

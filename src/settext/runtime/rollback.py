@@ -1,126 +1,87 @@
-"""Taking answers back: a checkpoint at each prompt, and what the dialogue has done since.
+"""Taking an answer back: when that may be done, and what the dialogue is like afterwards.
 
-A checkpoint does not hold the `State`, so each change to that is noted and undone by itself. What
-the host has changed meanwhile therefore stays. What the host was told cannot be undone from here,
-so a command ends all way back, unless the host has called it reversible.
+A checkpoint is kept at each answered prompt. A rollback undoes the changes of state that were noted
+since, and resumes a new player from that checkpoint. Only the clock and the host's settings go on.
 """
 
-from collections import deque
-from collections.abc import Container
-from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
-from settext.core import limits
-from settext.core.source import Key
-from settext.core.state import Change, State
-from settext.markup.events import Event
-from settext.runtime.checkpoint import Checkpoint
-
-
-class Undo(NamedTuple):
-    """What a change did to a field of the state. None is a value that is not there."""
-
-    bank: str
-    key: Key | None
-    """In a list, the position."""
-    old: Any
-    new: Any
-    is_step: bool = False
-    """Whether it added to what was there, so that it can be taken off whatever is there now."""
-
-    def apply(self, state: State) -> bool:
-        """Return False if the host has used up the item or the amount that would have to go."""
-        bank, key, old, new, is_step = self
-        target = getattr(state, bank)
-        if bank == "money":
-            state.money = int(target - new + old)
-            return state.money >= 0
-        if not isinstance(target, list):
-            now = target.get(key)
-            if now == new and old is None:
-                del target[key]
-            elif now == new:
-                target[key] = old
-            elif is_step and isinstance(now, int | float):
-                result = round(now - new + (old or 0), 12)
-                target[key] = int(result) if result == int(result) else result
-                return bool(result >= 0 or min(now, old or 0) < 0)
-        elif new is None:
-            target.insert(int(key or 0), old)
-        elif new in target:
-            del target[~target[::-1].index(new)]
-        else:
-            return False
-        return True
+from settext.core.errors import SetTextError
+from settext.core.state import State
+from settext.markup.events import Event, StoryCall
+from settext.markup.marks import BACKTRACK_LOCK, CONFIRMABLE, Wait
+from settext.runtime.answers import Answer
+from settext.runtime.checkpoint import Differences, events_in
+from settext.runtime.history import ReadHistory
+from settext.runtime.player import Player
+from settext.runtime.saves import save_file
 
 
-@dataclass
-class Answer:
-    """One that can be taken back."""
-
-    value: object
-    checkpoint: Checkpoint[Any] | None
-    """At its prompt. After a load there is only `saved`."""
-    history_size: tuple[int, int]
-    """The passages and the answers before the prompt. A save holds them once, for the present."""
-    passages_begun: int
-    changes: list[Undo] = field(default_factory=list)
-    commands: list[Event] = field(default_factory=list)
-    saved: dict[str, Any] | None = None
-    is_sure: bool = True
-    """Whether the prompt is known to be in today's script and words."""
-
-    def can_undo(self, state: State, reversible: Container[str]) -> bool:
-        trial = state.plain_copy()
-        is_reversible = all(each.command.lower() in reversible for each in self.commands)
-        return is_reversible and all(each.apply(trial) for each in reversed(self.changes))
-
-    def undo(self, state: State) -> State:
-        for each in reversed(self.changes):
-            each.apply(state)
-        return state
+def keep_answer(player: Player[Any], answer: object) -> None:
+    """Call it before an answer is given. The game's rules have no rollback."""
+    if isinstance(history := player.history, ReadHistory):
+        begun = len(history.passages) + bool(player.live_passage)
+        value = answer[0] if isinstance(answer, tuple) else answer
+        player.answers.append(Answer(value, player.checkpoint(), history.size, begun))
 
 
-class Answers(deque[Answer]):
-    """The latest last. Each notes what happened between it and the next."""
+def is_possible(player: Player[Any]) -> bool:
+    answers, state = player.answers, player.state
+    if not answers or player.progress.locked_by == BACKTRACK_LOCK.reason:
+        return False
+    last = answers[-1]
+    if not last.can_undo(state, player.setup.reversible):
+        return False
+    if not last.is_sure:
+        try:
+            trial = _resumed(player, last, last.undo(state.plain_copy()))
+            last.is_sure = trial.wait_to_keep is Wait.PROMPT
+        except SetTextError:  # An edit has taken the prompt away, or broken it.
+            answers.clear()
+    return last.is_sure
 
-    def __init__(self, *answers: Answer) -> None:
-        super().__init__(answers, limits.ROLLBACKS)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Answers, tuple(self)
+def back_passes_answer(player: Player[Any]) -> bool:
+    """Say whether a step back in the history would leave what has come since the last answer."""
+    history, answers = player.history, player.answers
+    if not answers or not (history.position or player.wait in (*CONFIRMABLE, Wait.PROMPT)):
+        return False
+    assert isinstance(history, ReadHistory)
+    return history.passage_before < answers[-1].passages_begun
 
-    def note_command(self, event: Event, reversible: Container[str]) -> None:
-        if event.command.lower() not in reversible:
-            self.clear()
-        elif self:
-            self[-1].commands.append(event)
 
-    def apply(self, change: Change, state: State, *, is_step: bool = False) -> int:
-        """Make a change, and return as `Change.apply_and_digest` does."""
-        if not self:
-            return change.apply_and_digest(state)
-        operation, bank, key, value = change
-        target, notes = getattr(state, bank), self[-1].changes
-        if operation == "append":
-            notes.append(Undo(bank, None, None, value))
-        elif isinstance(target, list):
-            is_there = isinstance(key, int) and target[key : key + 1] == [value]
-            with suppress(ValueError):
-                notes.append(Undo(bank, key if is_there else target.index(value), value, None))
-        else:
-            old = target if bank == "money" else target.get(key)
-            digest = change.apply_and_digest(state)
-            new = state.money if bank == "money" else target[key]
-            notes.append(Undo(bank, key, old, new, is_step or operation == "add"))
-            return digest
-        return change.apply_and_digest(state)
+def take_back(later: Player[Any]) -> tuple[Player[Any], list[Event]]:
+    """Return a player at the last prompt, and the commands for the host to undo, last first."""
+    answer, state = later.answers.pop(), later.state
+    strings = dict(answer.undo(state).strings)
+    player = _resumed(later, answer, state)
+    player.answers = later.answers
+    if strings != state.strings:
+        player.answers.note_rewording(strings, state.strings)
 
-    def note_rewording(self, old: dict[Key, str], new: dict[Key, str]) -> None:
-        """Other words may change the state's strings, and may leave a prompt in doubt."""
-        if self:
-            changed = [key for key in old if new.get(key) != old[key]]
-            self[-1].changes += (Undo("strings", key, old[key], new.get(key)) for key in changed)
-        for answer in self:
-            answer.is_sure = False
+    progress, now = player.progress, later.progress.now
+    progress.bubbles = {
+        number: (bubble, since + now - progress.now)
+        for number, (bubble, since) in progress.bubbles.items()
+    }
+    progress.now = progress.due = now
+    progress.time_used, progress.letters_typed = 0.0, later.progress.letters_typed
+    progress.previous_answer = answer.value if isinstance(answer.value, int | str) else None
+    player.text_speed, player.prompts_asked = later.text_speed, later.prompts_asked
+    player.ask()
+
+    # What the host has yet to collect is dropped. The latest events are the last in both.
+    player.log, commands = list(events_in(later.log)), list(answer.commands)
+    for at in reversed(range(len(commands))):
+        if player.log and not isinstance(commands[at], StoryCall):
+            del player.log[-1], commands[at]
+    return player, commands[::-1]
+
+
+def _resumed(player: Player[Any], answer: Answer, state: State) -> Player[Any]:
+    setup = player.setup
+    if then := answer.checkpoint:
+        return player.resume(then, setup, state, Differences.between(then.setup, setup))
+    assert answer.saved and isinstance(player.history, ReadHistory)
+    history = player.history.up_to(*answer.history_size)
+    return save_file.resume(answer.saved, setup, state, history)

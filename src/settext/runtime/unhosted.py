@@ -4,9 +4,9 @@ from collections.abc import Container
 
 from settext.core.errors import UsageError
 from settext.markup.events import Event
+from settext.runtime.answers import Answers
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.rollback import Answers
 
 
 class _Unheard(Answers):

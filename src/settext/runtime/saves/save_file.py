@@ -24,6 +24,7 @@ from settext.fonts.font import Cells, Font
 from settext.markup.marks import Wait
 from settext.markup.setup import NO_SCRIPT, History, Setup, as_script
 from settext.markup.values import Role
+from settext.runtime.answers import Answer, Answers, Undo
 from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.history import ReadHistory
 from settext.runtime.options import (
@@ -36,7 +37,6 @@ from settext.runtime.options import (
     without_language,
 )
 from settext.runtime.player import Player
-from settext.runtime.rollback import Answer, Answers, Undo
 from settext.runtime.saves import format1
 from settext.runtime.saves.schema import PLAIN, Codec, Codecs, list_of, record
 from settext.runtime.saves.settext_position import SavedPosition, write_position
