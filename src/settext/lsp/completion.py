@@ -8,7 +8,7 @@ from lsprotocol.types import CompletionItemKind as Icon
 
 from settext.lsp.server import Caret, cursor, document, feature, range_at, range_in, server
 from settext.project.document.highlighting import highlights
-from settext.project.document.hints import Form, Hint, Hints, hints_at
+from settext.project.document.interface import Form, Hint, Hints
 
 _ICONS = {
     **dict.fromkeys(("command", "function"), Icon.Function),
@@ -35,7 +35,7 @@ _PARAMETER = re.compile(r"[^\s,\[\]|<>()]+")
 
 
 def _hints(at: Caret | None) -> Hints:
-    return hints_at(at.document, at.id, at.offset) if at and at.id else Hints()
+    return at.document.hints(at.document.texts[at.id][: at.offset]) if at and at.id else Hints()
 
 
 def _markdown(text: str) -> str:

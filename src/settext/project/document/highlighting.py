@@ -8,14 +8,10 @@ from itertools import groupby
 from settext.core.errors import SetTextError
 from settext.core.source import Place, Source, read_decimal
 from settext.markup.tokens import CommandToken, tokenize
-from settext.project.document.interface import Document
-from settext.project.document.yarn_files import YarnDocument
+from settext.project.document.interface import Document, Piece
 from settext.project.symbols import NODE, SPEAKER
 from settext.yarn.line_parser import TAG, UNITY_TAGS, tag_name
 from settext.yarn.scanner import KEYWORD, Cursor
-
-Piece = tuple[int, int, str]
-"""A start, an end and a kind. Of two that overlap, the later wins."""
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 YARN_MARKUP = re.compile(
@@ -31,8 +27,7 @@ _KINDS = {"\\": "", "/": "comment", "#": "tag", "[": "marker", "<": "command", "
 
 def highlights(document: Document) -> Iterator[tuple[Place, int, str]]:
     """Yield where a piece starts, its length in the file, and its kind. Plain words are none."""
-    read = _in_node if isinstance(document, YarnDocument) else _in_line
-    pieces = {id: list(read(text)) for id, text in document.texts.items()}
+    pieces = {id: list(document.pieces(text)) for id, text in document.texts.items()}
     for it in document.symbols:  # Only their meaning tells these from other words.
         entry = document.entries.get(id := str(it.place.line_id))
         if entry and it.kind in (NODE, SPEAKER) and it.place.path == entry.path:
@@ -60,7 +55,7 @@ def _by_row(entry: Source, start: int, end: int) -> Iterator[tuple[Place, int]]:
         yield places[0], (places[-1].column or 0) + 1 - (places[0].column or 0)
 
 
-def _in_line(text: str) -> Iterator[Piece]:
+def pieces_in_line(text: str) -> Iterator[Piece]:
     with suppress(SetTextError):
         for token in tokenize(text + "|" * (text.count("|") % 2), literal_bars=True):
             if isinstance(token, CommandToken):
@@ -72,7 +67,7 @@ def _in_line(text: str) -> Iterator[Piece]:
                     at += len(each) + 1
 
 
-def _in_node(text: str) -> Iterator[Piece]:
+def pieces_in_node(text: str) -> Iterator[Piece]:
     body = BODY.search(text)
     for row in re.finditer(".+", text):
         is_header, at = not body or row.start() < body.start(), row.start()

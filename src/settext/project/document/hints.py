@@ -5,7 +5,6 @@ Half-typed text does not parse, so only the text before the cursor says what is 
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from settext.core.source import Source
 from settext.fonts.font import ACTION_KEYS, ICONS
@@ -13,15 +12,14 @@ from settext.markup.binding import Binder, describe
 from settext.markup.kinds import KINDS, PROMPT_TABLES, either
 from settext.markup.spec import CommandSpec, Parameter
 from settext.project.document.highlighting import BODY, YARN_MARKUP
-from settext.project.document.interface import Document
-from settext.project.document.yarn_files import YarnDocument
+from settext.project.document.interface import Document, Form, Hint, Hints
 from settext.project.project import guarding_setup
 from settext.project.symbols import COMMAND, LINE, NODE, SPEAKER, VARIABLE
 from settext.project.words import words_in_line, words_in_markup
 from settext.runtime.yarn_commands import declared_commands, describe_command, words_in
 from settext.script.links import BANKS
-from settext.script.script import Script
-from settext.script.settings import cast_of, theme_keys
+from settext.script.script import Script, StoryScript
+from settext.script.settings import Settings, cast_of, theme_keys
 from settext.yarn import definitions, tree
 from settext.yarn.library import ABOUT_NODES, FUNCTIONS
 from settext.yarn.markup import STANDARD
@@ -40,53 +38,7 @@ _EXAMPLES = (
 )
 
 
-class Form(NamedTuple):
-    label: str
-    parameters: Sequence[Parameter] = ()
-    notes: Sequence[str] = ()
-    """What each parameter takes."""
-
-    def slot(self, argument: int) -> int:
-        """Return the parameter that takes an argument, or an index past the last."""
-        rest = [it for it in self.parameters[-1:] if it.repeats or it.kind == "options"]
-        return min(argument, len(self.parameters) - len(rest))
-
-
-class Hint(NamedTuple):
-    name: str
-    kind: str
-    help: str = ""
-    forms: Sequence[Form] = ()
-
-    def forms_for(self, arguments: Sequence[str]) -> list[Form]:
-        """Return the likeliest first. The last argument is still being typed."""
-
-        def fits(form: Form) -> bool:
-            return form.slot(len(arguments) - 1) < len(form.parameters) and all(
-                any(key.startswith(text.strip().lower()) for key in it.keywords)
-                for it, text in zip(form.parameters, arguments, strict=False)
-                if it.keywords
-            )
-
-        forms = list(filter(fits, self.forms))
-        keyed = [it for it in forms if any(p.keywords for p in it.parameters[: len(arguments) - 1])]
-        n = len(arguments)
-        return sorted(keyed or forms, key=lambda it: sum(not p.optional for p in it.parameters[n:]))
-
-
-class Hints(NamedTuple):
-    typed: str = ""
-    """What stands of the name before the cursor."""
-    choices: Iterable[Hint] = ()
-    call: Hint | None = None
-    """The command or function in whose arguments the cursor is."""
-    arguments: Sequence[str] = ()
-
-
-def hints_at(document: Document, id: str, offset: int) -> Hints:
-    before = document.texts[id][:offset]
-    if isinstance(document, YarnDocument):
-        return _in_node(document, before)
+def hints_in_line(document: Document, before: str) -> Hints:
     if before.count("|") % 2 == 0:
         return Hints()
     name, *arguments = before.rpartition("|")[2].split(",")
@@ -97,7 +49,8 @@ def hints_at(document: Document, id: str, offset: int) -> Hints:
     typed = arguments[-1].lstrip()
     if call and any(it.kind == "flags" for form in call.forms for it in form.parameters):
         typed = typed.rpartition("@")[2].removeprefix("-") if len(arguments) == 1 else typed
-    return Hints(typed, _arguments(document, call, arguments), call, arguments)
+    choices = _arguments(document, call, arguments, has_names=_binder(document).dialect.names)
+    return Hints(typed, choices, call, arguments)
 
 
 def _binder(document: Document) -> Binder:
@@ -127,9 +80,10 @@ def _listed(it: Parameter) -> tuple[str, ...]:
     return tuple(it.kind[5:-1].split("|")) if it.kind.startswith("word(") else ()
 
 
-def _arguments(document: Document, call: Hint | None, arguments: Sequence[str]) -> Iterator[Hint]:
+def _arguments(
+    document: Document, call: Hint | None, arguments: Sequence[str], *, has_names: bool
+) -> Iterator[Hint]:
     script, first = document.script, arguments[0].strip()
-    has_names = isinstance(document, YarnDocument) or _binder(document).dialect.names
     for form in call.forms_for(arguments) if call else ():
         it = form.parameters[form.slot(len(arguments) - 1)]
         yield from _plain("keyword", (*it.keywords, *_listed(it), *_WORDS.get(it.kind, ())))
@@ -196,13 +150,13 @@ def _named(document: Document, kind: str, speaker: str = "") -> Iterator[Hint]:
 # Yarn
 
 
-def _in_node(document: YarnDocument, before: str) -> Hints:
+def hints_in_node(document: Document, script: StoryScript, before: str) -> Hints:
     above, _, row = before.rpartition("\n")
     word = next((it[0] for it in NAME.finditer(row) if it.end() == len(row)), "")
     if not BODY.search(above):
         key, _, value = (each.lstrip() for each in row.partition(":"))
         if key == "when":
-            return _in_expression(document, value, word)
+            return _in_expression(script, value, word)
         return Hints(value, _named(document, key) if key == "frame" else ())
     said = re.sub(r"^\s*([-=]>\s*)?", "", row)
     speaker = said.partition(":")[0].strip()
@@ -213,29 +167,29 @@ def _in_node(document: YarnDocument, before: str) -> Hints:
         return Hints(said, _speakers(document) if is_name else ())
     text = last[0]
     if (brace := text.rfind("{")) > text.rfind("}") and text[0] != "#":
-        return _in_expression(document, text[brace + 1 :], word)
+        return _in_expression(script, text[brace + 1 :], word)
     if text[0] == "<":
-        return _in_command(document, text, word)
+        return _in_command(document, script, text, word)
     if re.fullmatch(r"#\w*", text):
         return Hints(word, (Hint(name, "tag", help) for name, help in MEANINGS.items()))
     if re.fullmatch(r"\[\s*/?\s*\w*", text):
-        return Hints(word, _markers(document))
+        return Hints(word, _markers(document.settings))
     if not (given := re.fullmatch(r'[#\[]\s*(\w+)\s*[:=]\s*"?([\w.-]*)', text)):
         return Hints()
     if given[1] == "input":
-        return Hints(word, (it._replace(name=it.name[1:]) for it in _variables(document)))
+        return Hints(word, (it._replace(name=it.name[1:]) for it in _variables(script)))
     return Hints(given[2], _named(document, given[1].replace("colour", "color"), speaker))
 
 
-def _markers(document: YarnDocument) -> Iterator[Hint]:
+def _markers(settings: Settings) -> Iterator[Hint]:
     for name in filter(str.isalpha, STANDARD):
         examples = [it for it in _EXAMPLES if it.startswith(f"[{name}") and len(name) > 1]
         yield Hint(name, "marker", forms=[*map(Form, examples)])
-    yield from _declared(document)
+    yield from _declared(settings)
 
 
-def _declared(document: YarnDocument) -> list[Hint]:
-    specs = declared_commands(document.settings.options.get("commands", {})).values()
+def _declared(settings: Settings) -> list[Hint]:
+    specs = declared_commands(settings.options.get("commands", {})).values()
     return [_command(it, describe_command) for it in specs]
 
 
@@ -249,46 +203,50 @@ def _defined(name: str, kind: str, definition: definitions.Definition) -> Hint:
     label += f": {definition.result}" if definition.result else ""
     notes = [": ".join(filter(None, (it.type, it.documentation))) for it in given]
     form = Form(describe_command(name, parameters) if kind == COMMAND else label, parameters, notes)
-    return Hint(name, kind, definition.documentation, [form] * (definition.parameters is not None))
+    forms = [] if definition.parameters is None else [form]
+    return Hint(name, kind, definition.documentation, forms)
 
 
-def _in_command(document: YarnDocument, text: str, word: str) -> Hints:
+def _in_command(document: Document, script: StoryScript, text: str, word: str) -> Hints:
     name, *arguments = words_in(text[2:] + "\0")
     if keyword := (arguments or not word) and KEYWORD.match(text):
         if keyword[1] in ("jump", "detour"):
-            return Hints(word, _nodes(document) if len(arguments) == 1 else ())
-        return _in_expression(document, text[keyword.end() :], word)
-    defined = document.script.definitions().commands
+            return Hints(word, _nodes(script) if len(arguments) == 1 else ())
+        return _in_expression(script, text[keyword.end() :], word)
+    defined = script.definitions().commands
     hosts = {key.lower(): _defined(key, COMMAND, it) for key, it in defined.items()}
-    for it in _declared(document):  # Play goes by these forms, but they have no documentation.
+    for it in _declared(
+        document.settings
+    ):  # Play goes by these forms, but they have no documentation.
         hosts[it.name] = hosts.get(it.name, it)._replace(forms=it.forms)
     if not arguments:
         used = _plain(COMMAND, _used(document, COMMAND))
         return Hints(name[:-1], (*_plain("keyword", KEYWORDS), *hosts.values(), *used))
     arguments[-1] = arguments[-1][:-1].lstrip('"')
     call = hosts.get(name.lower())
-    return Hints(arguments[-1], _arguments(document, call, arguments), call, arguments)
+    choices = _arguments(document, call, arguments, has_names=True)
+    return Hints(arguments[-1], choices, call, arguments)
 
 
-def _nodes(document: YarnDocument) -> Iterator[Hint]:
-    for title, (node, *_) in document.script.written.titles.items():
+def _nodes(script: StoryScript) -> Iterator[Hint]:
+    for title, (node, *_) in script.written.titles.items():
         first = next((it for it in tree.walk(node.body) if isinstance(it, tree.Line)), None)
         yield Hint(title, NODE, words_in_line(first).start if first else "")
 
 
-def _variables(document: YarnDocument) -> Iterator[Hint]:
-    for name, it in sorted(document.script.written.declarations.items()):
+def _variables(script: StoryScript) -> Iterator[Hint]:
+    for name, it in sorted(script.written.declarations.items()):
         forms = [Form(it.span.source.text.strip())] if it.declared else []
         yield Hint(f"${name}", VARIABLE, it.type or "", forms)
 
 
-def _in_expression(document: YarnDocument, text: str, word: str) -> Hints:
-    story, cursor = document.script.written, Cursor(Source(text))
+def _in_expression(script: StoryScript, text: str, word: str) -> Hints:
+    story, cursor = script.written, Cursor(Source(text))
     functions = {name: Hint(name, "function") for name in story.functions}
     for name, it in FUNCTIONS.items():
         own = tuple(definitions.HostParameter(kind or "Any", None) for kind in it.parameters)
         functions[name] = _defined(name, "function", definitions.Definition(own, it.result))
-    for name, defined in document.script.definitions().functions.items():
+    for name, defined in script.definitions().functions.items():
         functions[name] = _defined(name, "function", defined)
 
     calls: list[tuple[str, list[str]]] = []
@@ -305,9 +263,9 @@ def _in_expression(document: YarnDocument, text: str, word: str) -> Hints:
 
     rest = text[: len(text) - len(word)]
     if token == '"':  # The scanner gives a lone quote only if the string is not closed.
-        choices: Iterable[Hint] = _nodes(document) if name in ABOUT_NODES else ()
+        choices: Iterable[Hint] = _nodes(script) if name in ABOUT_NODES else ()
     elif rest.endswith("$"):
-        word, choices = f"${word}", _variables(document)
+        word, choices = f"${word}", _variables(script)
     elif rest[-1:].isdigit() or re.search(r"(?<![\w$])\d+\.$", rest[-40:]):
         choices = ()
     elif rest.endswith("."):
@@ -316,5 +274,5 @@ def _in_expression(document: YarnDocument, text: str, word: str) -> Hints:
         choices = (Hint(case, "case", it.name) for it in enums for case in it.cases)
     else:
         words = _plain("keyword", ("true", "false", "and", "or", "not", "to"))
-        choices = (*_variables(document), *functions.values(), *_plain("enum", story.enums), *words)
+        choices = (*_variables(script), *functions.values(), *_plain("enum", story.enums), *words)
     return Hints(word, choices, functions.get(name), arguments)

@@ -27,6 +27,7 @@ from settext.draw.context import View
 from settext.draw.painter import Painter
 from settext.layout.box import Box
 from settext.markup.setup import Setup
+from settext.markup.spec import Parameter
 from settext.project.building import Progress
 from settext.project.project import Project
 from settext.project.symbols import Symbol
@@ -44,6 +45,9 @@ Outline = Mapping[str, str | None]
 
 Followed = dict[str, tuple[str, bool]]
 """For each old id that is not gone, the new one and whether that is certain."""
+
+Piece = tuple[int, int, str]
+"""A start, an end and a kind of markup. Of two that overlap, the later wins."""
 
 Fit = Callable[[Setup], Setup]
 """Gives a setup the theme's spacing, and the text area that its portraits leave."""
@@ -87,6 +91,49 @@ class RowField(NamedTuple):
     name: str
     start: int
     end: int
+
+
+class Form(NamedTuple):
+    label: str
+    parameters: Sequence[Parameter] = ()
+    notes: Sequence[str] = ()
+    """What each parameter takes."""
+
+    def slot(self, argument: int) -> int:
+        """Return the parameter that takes an argument, or an index past the last."""
+        rest = [it for it in self.parameters[-1:] if it.repeats or it.kind == "options"]
+        return min(argument, len(self.parameters) - len(rest))
+
+
+class Hint(NamedTuple):
+    name: str
+    kind: str
+    help: str = ""
+    forms: Sequence[Form] = ()
+
+    def forms_for(self, arguments: Sequence[str]) -> list[Form]:
+        """Return the likeliest first. The last argument is still being typed."""
+
+        def fits(form: Form) -> bool:
+            return form.slot(len(arguments) - 1) < len(form.parameters) and all(
+                any(key.startswith(text.strip().lower()) for key in it.keywords)
+                for it, text in zip(form.parameters, arguments, strict=False)
+                if it.keywords
+            )
+
+        forms = list(filter(fits, self.forms))
+        keyed = [it for it in forms if any(p.keywords for p in it.parameters[: len(arguments) - 1])]
+        n = len(arguments)
+        return sorted(keyed or forms, key=lambda it: sum(not p.optional for p in it.parameters[n:]))
+
+
+class Hints(NamedTuple):
+    typed: str = ""
+    """What stands of the name before the cursor."""
+    choices: Iterable[Hint] = ()
+    call: Hint | None = None
+    """The command or function in whose arguments the cursor is."""
+    arguments: Sequence[str] = ()
 
 
 class Document(Protocol):
@@ -146,7 +193,13 @@ class Document(Protocol):
         """Return the start of a text's markup, to stand for one that has no words."""
         return start_of(text)
 
+    def pieces(self, text: str) -> Iterator[Piece]:
+        """Yield what each piece of an entry's text is. It need not parse."""
+
     # Editing
+
+    def hints(self, before: str) -> Hints:
+        """Say what can be typed after this start of an entry."""
 
     def within(self, scope: DocumentScope) -> Self:
         """Return this file as it is judged with other options, or among other files."""

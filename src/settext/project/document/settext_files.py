@@ -26,12 +26,16 @@ from settext.markup.commands import binder_for
 from settext.markup.setup import Setup
 from settext.markup.tokens import COMMAND
 from settext.markup.values import FIT_DIALECT
+from settext.project.document.highlighting import pieces_in_line
+from settext.project.document.hints import hints_in_line
 from settext.project.document.interface import (
     Document,
     DocumentScope,
     EntryFinding,
     EntryLink,
+    Hints,
     Outline,
+    Piece,
     Playable,
     RowField,
     nul_objection,
@@ -96,6 +100,12 @@ class SetTextDocument(Document):
 
     def words(self, text: str) -> Words:
         return words_in_markup(text, self._has_fields)
+
+    def pieces(self, text: str) -> Iterator[Piece]:
+        return pieces_in_line(text)
+
+    def hints(self, before: str) -> Hints:
+        return hints_in_line(self, before)
 
     def within(self, scope: DocumentScope) -> Self:
         return type(self)(self.script, scope, self._edits)

@@ -24,12 +24,16 @@ from settext.core.source import LINE_END, Place, Source, split_rows
 from settext.layout.box import Box, layout
 from settext.markup.setup import Setup
 from settext.markup.values import Role
+from settext.project.document.highlighting import pieces_in_node
+from settext.project.document.hints import hints_in_node
 from settext.project.document.interface import (
     Document,
     DocumentScope,
     EntryFinding,
     EntryLink,
+    Hints,
     Outline,
+    Piece,
     Playable,
     nul_objection,
 )
@@ -85,6 +89,12 @@ class YarnDocument(Document):
 
     def summary(self, text: str) -> str:
         return start_of(text.partition("---")[2].removesuffix("==="))
+
+    def pieces(self, text: str) -> Iterator[Piece]:
+        return pieces_in_node(text)
+
+    def hints(self, before: str) -> Hints:
+        return hints_in_node(self, self.script, before)
 
     def within(self, scope: DocumentScope) -> Self:
         return self._divided_into(self.entries, scope)
