@@ -7,7 +7,7 @@ comes back when its line is edited.
 
 import hashlib
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -19,6 +19,7 @@ from settext.check.rules import RULES
 from settext.check.rules.translation import MISMATCH
 from settext.core.errors import FileError, SetTextError
 from settext.core.files import read_text, write_atomically
+from settext.core.lists import grouped
 from settext.core.source import Key, Place, Source, split_lines, split_rows
 from settext.layout.box import Box
 from settext.markup.setup import Setup
@@ -118,10 +119,8 @@ def gathered(findings: Sequence[Finding], singly: Container[str] = ()) -> list[F
 
     It stands where the group's first stood. Baselines know them singly, so this comes after those.
     """
-    groups: dict[tuple[str, str], list[Finding]] = defaultdict(list)
-    for finding in findings:
-        if finding.group and finding.rule.code not in singly:
-            groups[finding.rule.code, finding.group].append(finding)
+    alike = (each for each in findings if each.group and each.rule.code not in singly)
+    groups = grouped(alike, lambda each: (each.rule.code, each.group))
     summaries = {key: it[0].rule.summary(it) for key, it in groups.items() if it[0].rule.summary}
     result = []
     for finding in findings:

@@ -11,6 +11,7 @@ from settext.check.findings import Finding, Severity
 from settext.check.outcome import Excerpts
 from settext.check.rules.translation import MISMATCH, OUTDATED
 from settext.core.errors import printable
+from settext.core.lists import unmatched
 from settext.core.source import Source
 
 Range = tuple[int, int]
@@ -39,15 +40,13 @@ def quotes_html(findings: Sequence[Finding], excerpts: Excerpts) -> str:
     """Quote the text that some findings of one kind are about."""
     if not findings[0].place.line:
         return ""
-    panes = list(_panes(findings, excerpts))
-    if not panes[0][0]:
-        return _quote_html(*panes[0][1:], _REACH)
-    return '<div class="sides">{}</div>'.format(
-        "".join(
-            f"<div><small>{label}</small>{_quote_html(line, marks, _REACH_BESIDE_SOURCE)}</div>"
-            for label, line, marks in panes
-        )
-    )
+    sides = []
+    for label, line, marks in _panes(findings, excerpts):
+        if not label:
+            return _quote_html(line, marks, _REACH)
+        quote = _quote_html(line, marks, _REACH_BESIDE_SOURCE)
+        sides.append(f"<div><small>{label}</small>{quote}</div>")
+    return f'<div class="sides">{"".join(sides)}</div>'
 
 
 def _panes(findings: Sequence[Finding], excerpts: Excerpts) -> Iterator[_Pane]:
@@ -67,15 +66,15 @@ def _panes(findings: Sequence[Finding], excerpts: Excerpts) -> Iterator[_Pane]:
     elif unit and first.rule.code == MISMATCH.code:
         # What a translation lacks has no place in it, and is told at its start.
         marks = [each for each in marks if each[0]]
-        yield "Source", unit.source, [*_markup_lacking(unit.source, line)]
+        yield "Source", unit.source, _markup_lacking(unit.source, line)
         yield "Translation", line, [*marks, *_markup_lacking(line, unit.source)]
     elif first.original:
         yield from _beside_source(findings, first.original, line, marks)
     elif is_of_command and source and source.text != line:
-        yield f"Source, line {source.line}", source.text, [*_markup_lacking(source.text, line)]
+        yield f"Source, line {source.line}", source.text, _markup_lacking(source.text, line)
         yield "Translation", line, marks
     elif unit and first.rule.code in _OF_COMMANDS:
-        yield "Source", unit.source, [*_markup_lacking(unit.source, line)]
+        yield "Source", unit.source, _markup_lacking(unit.source, line)
         yield "Translation", line, marks
     else:
         yield "", line, marks
@@ -107,13 +106,10 @@ def piece_at(line: str, start: int, length: int | None) -> Range:
     return min(start, len(line)), min(start + length, len(line))
 
 
-def _markup_lacking(line: str, other: str) -> Iterator[Range]:
-    """Yield the commands and values that another text does not have. Line breaks are free."""
-    left = Counter(_MARKUP.findall(other))
-    for found in _MARKUP.finditer(line):
-        left[found[0]] -= 1
-        if left[found[0]] < 0 and not found[0].endswith("line|"):
-            yield found.span()
+def _markup_lacking(line: str, other: str) -> list[Range]:
+    """Return the commands and values that another text does not have. Line breaks are free."""
+    found = unmatched(_MARKUP.finditer(line), _MARKUP.finditer(other), lambda markup: markup[0])
+    return [each.span() for each in found if not each[0].endswith("line|")]
 
 
 def _narrowed(ours: str, here: Range, theirs: str, there: Range) -> tuple[list[Range], list[Range]]:

@@ -31,6 +31,7 @@ from settext.core.errors import (
     excerpt,
     first_few,
 )
+from settext.core.lists import grouped
 from settext.draw.context import View
 from settext.draw.pictures import ImagePainter, draw_view
 from settext.draw.theme import Theme
@@ -135,12 +136,11 @@ class _ReportEntry(NamedTuple):
 
 
 def _entries_of(outcome: Outcome) -> list[_ReportEntry]:
-    alike: dict[object, list[Finding]] = defaultdict(list)
-    for finding in outcome.findings:
-        path, line, _, line_id = finding.place
-        box = outcome.boxes.get(finding)
-        alike[path, line, line_id, finding.rule.code, finding.original, id(box)].append(finding)
-    return [_ReportEntry(each) for each in alike.values()]
+    def key(finding: Finding) -> object:
+        line, box = finding.place._replace(column=None), outcome.boxes.get(finding)
+        return line, finding.rule.code, finding.original, id(box)
+
+    return [_ReportEntry(each) for each in grouped(outcome.findings, key).values()]
 
 
 class _EntryWriter:

@@ -28,6 +28,7 @@ from settext.markup.interpreter import begin
 from settext.markup.kinds import OUT_OF_PARAMETER
 from settext.markup.marks import PromptKind
 from settext.markup.setup import Setup
+from settext.markup.spec import Category
 from settext.markup.values import Role
 from settext.project.building import Build, File, Progress, replaced
 from settext.runtime.prompts import Prompt
@@ -39,7 +40,7 @@ from settext.script.texts import file_key
 from settext.translation.applying import TextOrigin
 from settext.translation.live import TranslatedScript
 from settext.translation.pairing import PairedCatalog
-from settext.translation.units import Part, Unit, unit_commands
+from settext.translation.units import Unit, unit_commands
 
 OVERFLOWS = frozenset(("too-wide", "too-tall", "too-many-letters"))
 CODES = OVERFLOWS | {"unknown-color"}
@@ -316,6 +317,6 @@ def _style_before(unit: Unit, setup: Setup) -> str:
     with suppress(SetTextError):
         commands = unit_commands(before, setup.binder)
         return "".join(
-            it.text for it in commands if it.part is Part.STYLE and "line" not in it.name
+            it.text for it in commands if it.category is Category.STYLE and "line" not in it.name
         )
     return ""

@@ -3,17 +3,18 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from settext.bugfables.limits import not_shown
 from settext.core.errors import SetTextError, excerpt
+from settext.core.lists import grouped, unmatched
 from settext.core.source import Source
 from settext.markup.binding import Binder
 from settext.markup.commands import EFFECTS
 from settext.markup.kinds import OUT_OF_PARAMETER
+from settext.markup.spec import Category
 from settext.markup.tokens import CommandToken, Token
 from settext.markup.values import Role
 from settext.translation.units import (
@@ -21,7 +22,6 @@ from settext.translation.units import (
     NUMBERED,
     BoundToken,
     Extent,
-    Part,
     Unit,
     bound,
     unit_commands,
@@ -107,7 +107,7 @@ def _commands(unit: Unit, ours: list[BoundToken], theirs: list[BoundToken]) -> E
     for each in ours:
         if each.fault:
             yield each.span.start, each.fault.cause
-        elif each.part is Part.LOGIC:
+        elif each.is_logic:
             is_break = each.name == "next"
             why = "the build adds the breaks" if is_break else "logic comes from the source"
             yield each.span.start, f"{excerpt(each.text)} cannot be added: {why}"
@@ -144,28 +144,26 @@ def _shown(value: BoundToken) -> Hashable:
     return value.call.spec.action, *list(value.call.arguments.values())[:count]
 
 
-def unmatched(
-    values: list[BoundToken], others: list[BoundToken], *, once: bool = True
-) -> Iterator[BoundToken]:
+def _may_repeat(value: BoundToken) -> bool:
     """A value may show more or less often, but a line must be run as often as in the source."""
-    left, told = Counter(map(_shown, others)), set()
-    for value in values:
-        if left[key := _shown(value)] > 0:
-            left[key] -= value.name in ("call", "getfrommap")
-        elif not (once and key in told):
-            told.add(key)
-            yield value
+    return value.category is not Category.CALL
+
+
+def lacking(values: list[BoundToken], others: list[BoundToken]) -> list[BoundToken]:
+    """Return the values that the others lack, each once."""
+    found = unmatched(values, others, _shown, _may_repeat)
+    return [alike[0] for alike in grouped(found, _shown).values()]
 
 
 def _values(ours: list[BoundToken], theirs: list[BoundToken]) -> Errors:
     if not (ours or theirs):
         return
     wanted = set(map(_shown, theirs))
-    for each in unmatched(ours, theirs, once=False):
+    for each in unmatched(ours, theirs, _shown, _may_repeat):
         fault = "would run its line once more" if _shown(each) in wanted else "is not in the source"
         why = "" if each.call else ", so nothing would replace it"
         yield each.span.start, f"{excerpt(each.text)} {fault}{why}"
-    for each in unmatched(theirs, ours):
+    for each in lacking(theirs, ours):
         why = "" if each.call else "; the game looks for it letter by letter"
         yield 0, f"the source's {excerpt(each.text)} is missing{why}"
 

@@ -5,16 +5,18 @@ Then it is split into units as the source is. Whatever is in doubt is marked for
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
 
 from settext.core.alignment import Link, Piece, align
 from settext.core.errors import SetTextError
+from settext.core.lists import grouped
 from settext.core.matching import Verdict
 from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
+from settext.markup.spec import Category
 from settext.markup.tokens import COMMAND, CommandToken, Token, command_name, tokenize
 from settext.markup.values import Role
 from settext.script.links import link_graph, with_roles_of
@@ -22,7 +24,7 @@ from settext.script.script import Script
 from settext.script.texts import field_uses
 from settext.translation.applying import wording
 from settext.translation.catalog import Entry
-from settext.translation.units import VALUES, Part, Unit, bound, file_name, units_in_line
+from settext.translation.units import VALUES, Unit, bound, file_name, units_in_line
 
 _NEXT = "|next|"
 _LINE = re.compile(r"\|(?:pause|unpause|shop|library)?line\|", re.IGNORECASE)
@@ -343,18 +345,17 @@ def _paired_units(
     ours: Sequence[Unit], theirs: Sequence[Unit], *, is_alike: bool
 ) -> list[tuple[Unit, list[Unit]]]:
     """Pair by id, or else by order and length among the units of one kind."""
-    groups: dict[str, tuple[list[Unit], list[Unit]]] = defaultdict(lambda: ([], []))
-    for side, units in enumerate((ours, theirs)):
-        for unit in units:
-            stem, _, numbers = unit.id.rpartition("#")
-            kind = unit.id if is_alike else stem + re.sub(r"[\d.]", "", numbers)
-            groups[kind][side].append(unit)
-    return [
-        (left[there[0]], right[here.start : here.stop])
-        for left, right in groups.values()
-        for there, here, _ in align([unit.text for unit in left], [unit.text for unit in right])
-        if there and here
-    ]
+
+    def kind(unit: Unit) -> str:
+        stem, _, numbers = unit.id.rpartition("#")
+        return unit.id if is_alike else stem + re.sub(r"[\d.]", "", numbers)
+
+    pairs, translated = [], grouped(theirs, kind)
+    for name, left in grouped(ours, kind).items():
+        right = translated[name]
+        links = align([unit.text for unit in left], [unit.text for unit in right])
+        pairs += [(left[a[0]], right[b.start : b.stop]) for a, b, _ in links if a and b]
+    return pairs
 
 
 class _Importer:
@@ -372,7 +373,7 @@ class _Importer:
             if command.fault:
                 self._faulty.add(key)
             else:
-                key = key.lower() * (command.part is Part.LOGIC and key.lower() != _NEXT)
+                key = key.lower() if command.is_logic and key.lower() != _NEXT else ""
             self._keys[token.text] = key
         return self._keys[token.text]
 
@@ -472,5 +473,5 @@ class _Importer:
 
     def _styles(self, tokens: Sequence[Token]) -> list[str]:
         commands = (bound(each, self._binder) for each in tokens if isinstance(each, CommandToken))
-        styles = takewhile(lambda each: each.part is Part.STYLE, commands)
+        styles = takewhile(lambda each: each.category is Category.STYLE, commands)
         return [each.text for each in styles if "line" not in each.name]

@@ -7,13 +7,14 @@ Each step only adds candidates, and the best evidence wins.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum, auto
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
+from settext.core.lists import grouped
 from settext.core.matching import MatchItem, Verdict, match
 from settext.markup.binding import Binder
 from settext.script.script import Script
@@ -32,8 +33,9 @@ Texts = Sequence[tuple[str, str]]
 """The id and the source text of each unit."""
 _Scope = tuple[str, str]
 """A file, and a line's name. Numbered lines are one scope, with no name."""
-_Listed = Sequence[tuple[int | None, MatchItem]]
-"""Items for the matcher, each with the index that it stands for, if any."""
+_T = TypeVar("_T", int, str)
+_Listed = Sequence[tuple[_T | None, MatchItem]]
+"""Items for the matcher, each with the index or the name that it stands for, if any."""
 
 
 class Partner(NamedTuple):
@@ -216,11 +218,11 @@ class _SourceVersion:
         return file, "" if isinstance(line, int) else line
 
     def by_file(self, within: Collection[str] | None = None) -> dict[str, list[int]]:
-        files = _grouped(self.live, lambda at: self.scope(at)[0])
+        files = grouped(self.live, lambda at: self.scope(at)[0])
         return files if within is None else {name: files[name] for name in files.keys() & within}
 
     def by_line(self, among: list[int]) -> dict[str, list[int]]:
-        return _grouped(among, lambda at: self.scope(at)[1])
+        return grouped(among, lambda at: self.scope(at)[1])
 
     def _in_order(self, among: list[int]) -> list[int]:
         """People sort their sheets, so the order comes from the ids."""
@@ -231,7 +233,7 @@ class _SourceVersion:
 
         return sorted(among, key=order)
 
-    def in_lines(self, among: list[int]) -> _Listed:
+    def in_lines(self, among: list[int]) -> _Listed[int]:
         """List one scope, with an item for each line that has no unit."""
         listed: list[tuple[int | None, MatchItem]] = []
         last = -1
@@ -242,7 +244,7 @@ class _SourceVersion:
             listed.append((at, MatchItem(self.texts[at][1], None, self.texts[at][1])))
         return listed
 
-    def in_scopes(self, name_of: Callable[[int], int]) -> _Listed:
+    def in_scopes(self, name_of: Callable[[int], int]) -> _Listed[int]:
         """List all, with a mark on either side of each scope."""
         listed: list[tuple[int | None, MatchItem]] = []
         for scope, among in groupby(self._in_order(self.live), self.scope):
@@ -293,20 +295,17 @@ class _Pairing:
         if old.keys() <= new.keys() or new.keys() <= old.keys():
             return [(old[name], new[name]) for name in new if name in old]
 
-        def items(groups: dict[str, list[int]], texts: Texts) -> Iterator[tuple[int, MatchItem]]:
-            for rank, name in enumerate(sorted(groups)):
+        def listed(groups: dict[str, list[int]], texts: Texts) -> Iterator[tuple[str, MatchItem]]:
+            for name in sorted(groups):
                 words = frozenset(texts[it][1] for it in groups[name])
                 kept = name if name in old and name in new else None
-                yield rank, MatchItem(words, kept, words, shape=object())
+                yield name, MatchItem(words, kept, words, shape=object())
 
-        olds, news = ([side[name] for name in sorted(side)] for side in (old, new))
-        found = _matched([*items(old, self.old.texts)], [*items(new, self.new.texts)])
-        same = ((at, to) for at, to, verdict, _ in found if verdict is Verdict.SAME)
-        then, now = sorted(old), sorted(new)
+        found = _matched([*listed(old, self.old.texts)], [*listed(new, self.new.texts)])
         return [
-            (olds[at], news[to])
-            for at, to in same
-            if then[at] == now[to] or self._share_enough(olds[at], news[to])
+            (old[then], new[now])
+            for then, now, verdict, _ in found
+            if verdict is Verdict.SAME and (then == now or self._share_enough(old[then], new[now]))
         ]
 
     def _share_enough(self, olds: list[int], news: list[int]) -> bool:
@@ -363,8 +362,8 @@ class _Pairing:
         return found
 
 
-def _matched(old: _Listed, new: _Listed) -> Iterator[tuple[int, int, Verdict, list[int]]]:
-    """Yield each pair of indices, its verdict, and the neighbours that have come along."""
+def _matched(old: _Listed[_T], new: _Listed[_T]) -> Iterator[tuple[_T, _T, Verdict, list[_T]]]:
+    """Yield each pair, its verdict, and the neighbours that have come along."""
     found = match([item for _, item in old], [item for _, item in new])
     for rank, (verdict, index) in enumerate(found):
         at, to = old[rank][0], None if index is None else new[index][0]
@@ -381,13 +380,6 @@ def _parts(id: str) -> tuple[str, int | str, str]:
     found = _ID.fullmatch(id)
     file, line, rest = found.groups("") if found else ("", id, "")
     return file.lower(), int(line) if line.isdecimal() and len(line) < 10 else line, rest
-
-
-def _grouped(indices: list[int], name_of: Callable[[int], str]) -> dict[str, list[int]]:
-    groups = defaultdict(list)
-    for index in indices:
-        groups[name_of(index)].append(index)
-    return groups
 
 
 def updated(

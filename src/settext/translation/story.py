@@ -5,13 +5,13 @@ no value or marker of the source may be lost, added or broken. Unity's styles ma
 """
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 from settext.core.errors import SetTextError, excerpt
+from settext.core.lists import unmatched
 from settext.core.source import Source, Span
 from settext.translation.applying import Errors, TranslationError
 from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, is_name_id
@@ -321,12 +321,7 @@ class _Comparison:
             yield broken[allowed], "this is no whole tag of Unity's, so it would show as letters"
 
     def _beyond(self, markers: list[Marker], others: list[Marker]) -> Iterator[Marker]:
-        left = Counter(map(self._key, others))
-        for marker in markers:
-            key = self._key(marker)
-            if left[key] <= 0:
-                yield marker
-            left[key] -= not is_style(marker.name)
+        return unmatched(markers, others, self._key, lambda marker: is_style(marker.name))
 
     def choices(self, story: Story) -> Errors:
         known: dict[str | int, set[str]] = {}

@@ -3,13 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
 from settext.bugfables.names import PLACEHOLDER, speaker_name
 from settext.bugfables.tables import AREA_PAGE, FIELD_NAMES, PAGED_TABLES, TABLE_PAGE, Use, name_of
-from settext.core.errors import SetTextError
+from settext.core.errors import SetTextError, count
 from settext.core.source import Key, Place, Source, Span
 from settext.core.state import Pending, State
 from settext.layout.box import ANY_HEIGHT
@@ -27,22 +26,11 @@ from settext.script.settings import cast_of
 from settext.script.texts import ScriptText, field_uses, file_key, is_settext, texts_of
 from settext.translation.catalog import NAME_PREFIX
 
-
-class Part(Enum):
-    """What a command is to a translator."""
-
-    STYLE = "stands as written, and may be moved, added or left out"
-    VALUE = "stands as written, and must stay, in any order"
-    GRAMMAR = "stands for words that one language needs and another does not"
-    LOGIC = "is hidden at a unit's edge, and is a number inside it"
-
-
-_PARTS = {
-    Category.STYLE: Part.STYLE,
-    Category.GRAMMAR: Part.GRAMMAR,
-    **dict.fromkeys((Category.VALUE, Category.CALL, Category.PICTURE), Part.VALUE),
-}
-VALUES = {name for name, spec in COMMANDS.items() if _PARTS.get(spec.category) is Part.VALUE}
+_VALUES = Category.VALUE, Category.CALL, Category.PICTURE
+"""These must stay in a translation, in any order. Styles and grammar may come and go."""
+_LOGIC = Category.STAGING, Category.CHECK, Category.EFFECT
+"""These are hidden at a unit's edge, and are numbers inside it."""
+VALUES = {name for name, spec in COMMANDS.items() if spec.category in _VALUES}
 _CLEARING = ("next", "blank")
 _LEAVING = ("goto", "common", "prompt", "numberprompt", "letterprompt", "pickitem")
 
@@ -57,17 +45,17 @@ Extent = tuple[int, int]
 
 
 class BoundToken(NamedTuple):
-    """Text, or a command with what it is to a translator. A faulty command is logic."""
+    """Text, or a command with its category. A faulty command counts as an effect."""
 
     text: str
     span: Span
-    part: Part | None = None
+    category: Category | None = None
     call: BoundCommand | None = None
     fault: SetTextError | None = None
 
     @property
     def name(self) -> str:
-        return command_name(self.text) if self.part else ""
+        return command_name(self.text) if self.category else ""
 
     @property
     def arguments(self) -> list[str]:
@@ -79,9 +67,17 @@ class BoundToken(NamedTuple):
 
     @property
     def is_words(self) -> bool:
-        return (
-            self.call.spec.name == "ruby" if self.call else not (self.part or self.text.isspace())
-        )
+        if self.call:
+            return self.call.spec.name == "ruby"
+        return not (self.category or self.text.isspace())
+
+    @property
+    def is_value(self) -> bool:
+        return self.category in _VALUES
+
+    @property
+    def is_logic(self) -> bool:
+        return self.category in _LOGIC
 
     def nested(self) -> list[Nested]:
         """Return the texts of its bubbles, options and captions."""
@@ -95,8 +91,8 @@ def bound(token: Token, binder: Binder) -> BoundToken:
     try:
         call = binder.bind(token)
     except SetTextError as error:
-        return BoundToken(*token, Part.LOGIC, None, error)
-    return BoundToken(*token, _PARTS.get(call.category, Part.LOGIC), call)
+        return BoundToken(*token, Category.EFFECT, None, error)
+    return BoundToken(*token, call.category, call)
 
 
 def unit_commands(text: str, binder: Binder) -> list[BoundToken]:
@@ -108,7 +104,7 @@ def unit_commands(text: str, binder: Binder) -> list[BoundToken]:
 def values_in(text: Source, commands: Iterable[BoundToken]) -> list[BoundToken]:
     """Return what the game replaces as it shows a text: some commands, and each `@PLACEHOLDER@`."""
     found = (BoundToken(it[0], Span(text, it.start())) for it in PLACEHOLDER.finditer(text.text))
-    return [*(each for each in commands if each.part is Part.VALUE), *found]
+    return [*(each for each in commands if each.is_value), *found]
 
 
 class Unit(NamedTuple):
@@ -122,11 +118,11 @@ class Unit(NamedTuple):
     """The string that it is part of."""
     line: Source
     extent: Extent
-    numbered: tuple[Extent, ...]
+    numbered: tuple[Extent, ...] = ()
     """The commands behind `|1|`, `|2|` and so on."""
-    depth: int
+    depth: int = 0
     """How many commands' parameters it lies in."""
-    reserved: str
+    reserved: str = ""
     """The characters that mean something to its file or table."""
     separator: str = ""
     """What must go before a translation, in a row that lacks this field."""
@@ -168,7 +164,7 @@ def units_of(script: Script, binder: Binder) -> Iterator[Unit]:
 
 def units_in_line(script: Script, line_id: Key, binder: Binder, name: str) -> list[Unit]:
     line, table = script.source(line_id), file_key(script.path) if field_uses(script) else ""
-    finder = _Finder(line, binder)
+    finder = _Finder(binder)
     prefix = f"{name}:{line_id}" if name else str(line_id)
     # A string comes once for each place where it shows, the tightest first.
     texts = (
@@ -187,89 +183,83 @@ def units_in_line(script: Script, line_id: Key, binder: Binder, name: str) -> li
         field = f".{FIELD_NAMES[table][line.text.count('@', 0, start)]}" if table else ""
         reserved = "\n" * (not script.is_toml) + "@" * bool(table) + "{}" * is_paged
         for first, last in extents:
-            context = _Context(prefix + field, text.role, text, 0, reserved)
-            finder.search(line.text[first:last], first, context)
-    names, values = FIELD_NAMES.get(table, ()), line.text.split("@")
-    is_last = "article" in names and len(names) - len(values) in (0, 1)
-    if is_last and finder.units and not "".join(values[len(names) - 1 :]).strip():
-        start = len(line.text) - len("".join(values[len(names) - 1 :]))
-        blank = ScriptText(
-            line._replace(text="", column=line.column + start), Use.OTHER, Role.LABEL
-        )
-        where = blank, line, (start, len(line.text)), (), 0, "\n@", "@" * (len(names) - len(values))
-        finder.units.append(Unit(f"{prefix}.article#1", NOTHING, Role.LABEL, *where))
+            words, extent = line.text[first:last], (first, last)
+            finder.search(
+                Unit(prefix + field, words, text.role, text, line, extent, (), 0, reserved)
+            )
+    if finder.units and "article" in FIELD_NAMES.get(table, ()):
+        finder.units += _missing_article(line, prefix, len(FIELD_NAMES[table]))
     return finder.units
 
 
-class _Context(NamedTuple):
-    id: str
-    role: Role
-    shown_in: ScriptText
-    depth: int
-    reserved: str
+def _missing_article(row: Source, row_id: str, fields: int) -> Iterator[Unit]:
+    """The article is a row's last field, which may be blank or left off."""
+    values, end = row.text.split("@"), len(row.text)
+    article = "".join(values[fields - 1 :])
+    if fields - len(values) in (0, 1) and not article.strip():
+        start, separator = end - len(article), "@" if len(values) < fields else ""
+        blank = ScriptText(row._replace(text="", column=row.column + start), Use.OTHER, Role.LABEL)
+        unit = Unit(f"{row_id}.article#1", NOTHING, Role.LABEL, blank, row, (start, end))
+        yield unit._replace(reserved="\n@", separator=separator)
 
 
 class _Finder:
-    def __init__(self, line: Source, binder: Binder) -> None:
+    """Divides a `whole` field, page or parameter into units, which are like it in all else."""
+
+    def __init__(self, binder: Binder) -> None:
         self.units: list[Unit] = []
-        self._line, self._binder = line, binder
-        self._counts: Counter[str] = Counter()
+        self._binder, self._counts = binder, Counter[str]()
 
     def _next_id(self, stem: str) -> str:
         self._counts[stem] += 1
         return f"{stem}{self._counts[stem]}"
 
-    def search(self, text: str, start: int, context: _Context) -> None:
+    def search(self, whole: Unit) -> None:
         try:
-            tokens = self._binder.tokenize(text, Span(self._line, start))
+            tokens = self._binder.tokenize(whole.text, Span(whole.line, whole.extent[0]))
         except SetTextError:
             return
+        first_id = self._next_id(whole.id + "#")
         # Text inside a parameter is nearly always one box, which then needs no number.
-        box_id = context.id if context.depth else self._next_id(context.id + "#")
-        self._counts[context.id + "#"] += bool(context.depth)
+        box_id = whole.id if whole.depth else first_id
         box: list[BoundToken] = []
         for piece in (bound(token, self._binder) for token in tokens):
             name = piece.call.spec.name if piece.call else ""
             box.append(piece)
             if name in _CLEARING or name in _LEAVING:
-                self._add(box, context._replace(id=box_id))
-                stem = context.id + "#" if name in _CLEARING else box_id + "."
+                self._add(box, box_id, whole)
+                stem = whole.id + "#" if name in _CLEARING else box_id + "."
                 box, box_id = [], self._next_id(stem)
-        self._add(box, context._replace(id=box_id))
+        self._add(box, box_id, whole)
 
-    def _add(self, box: list[BoundToken], context: _Context) -> None:
+    def _add(self, box: list[BoundToken], box_id: str, whole: Unit) -> None:
         """Add a box's unit, and then those of its bubbles and options."""
         if any(piece.is_words for piece in box):
-            self.units.append(self._unit(_without_edges(box), context))
+            self.units.append(_unit(_without_edges(box), box_id, whole))
         for piece in box:
-            arguments = piece.call.arguments if piece.call else {}
             for part in piece.nested():
-                is_bubble = part.role is Role.BUBBLE
-                kind = "bubble" if is_bubble else "option" if "options" in arguments else "caption"
-                inner = context._replace(
-                    id=self._next_id(f"{context.id}.{kind}"),
-                    role=part.role,
-                    depth=context.depth + 1,
-                )
-                self.search(part.text, piece.span.start + part.offset, inner)
+                kind = "option" if piece.call and "options" in piece.call.arguments else "caption"
+                id = self._next_id(f"{box_id}.{'bubble' if part.role is Role.BUBBLE else kind}")
+                start = piece.span.start + part.offset
+                inner = whole._replace(id=id, text=part.text, role=part.role, depth=whole.depth + 1)
+                self.search(inner._replace(extent=(start, start + len(part.text))))
 
-    def _unit(self, pieces: list[BoundToken], context: _Context) -> Unit:
-        numbered = [piece.extent for piece in pieces if piece.part is Part.LOGIC]
-        numbers = {extent: f"|{number}|" for number, extent in enumerate(numbered, 1)}
-        spaced = "".join([numbers.get(piece.extent, piece.text) for piece in pieces])
-        start = pieces[0].extent[0] + len(spaced) - len(spaced.lstrip())
-        end = pieces[-1].extent[1] - len(spaced) + len(spaced.rstrip())
-        unit_id, role, shown_in, depth, reserved = context
-        where = shown_in, self._line, (start, end), tuple(numbered), depth, reserved
-        return Unit(unit_id, spaced.strip(), role, *where)
+
+def _unit(pieces: list[BoundToken], id: str, whole: Unit) -> Unit:
+    numbered = tuple(piece.extent for piece in pieces if piece.is_logic)
+    numbers = {extent: f"|{number}|" for number, extent in enumerate(numbered, 1)}
+    spaced = "".join([numbers.get(piece.extent, piece.text) for piece in pieces])
+    start = pieces[0].extent[0] + len(spaced) - len(spaced.lstrip())
+    end = pieces[-1].extent[1] - len(spaced) + len(spaced.rstrip())
+    return whole._replace(id=id, text=spaced.strip(), extent=(start, end), numbered=numbered)
 
 
 def _without_edges(box: list[BoundToken]) -> list[BoundToken]:
     """Drop the commands around the words. A style stays if it pairs with one among them."""
-    shown = (Part.VALUE, Part.GRAMMAR)
-    kept = [at for at, each in enumerate(box) if each.is_words or each.part in shown]
+    shown = (*_VALUES, Category.GRAMMAR)
+    kept = [at for at, each in enumerate(box) if each.is_words or each.category in shown]
     first, last = kept[0], kept[-1]
-    styles = {at: each.name for at, each in enumerate(box) if each.part is Part.STYLE}
+    styles = {at: each.name for at, each in enumerate(box) if each.category is Category.STYLE}
     inside = {name for at, name in styles.items() if first <= at < last and "line" not in name}
     paired = [at for at, name in styles.items() if name in inside]
     return box[min([first, *paired]) : max([last, *paired]) + 1]
@@ -340,12 +330,10 @@ def role_area(role: Role, setup: Setup, *, in_bubble: bool = False) -> str:
     size = _size_at_start(role, setup) if area.font.scalable else 1
     sample = _WIDE_TEXTS.get(area.language.partition("-")[0].lower(), _ORDINARY_TEXT)
     letter = sum(area.font.advances(sample)) / len(sample) * size
-    lines = (
-        "lines" if area.height == ANY_HEIGHT else f"{area.height} line" + "s" * (area.height > 1)
-    )
+    lines = "lines" if area.height == ANY_HEIGHT else count(area.height, "line")
     name = "bubble" if in_bubble else name_of(role)
     note = f"{name}, {lines} of about {round(area.width / (letter or 1))} letters"
-    return note + "; more takes a further box" * role.is_main_box
+    return f"{note}; more takes a further box" if role.is_main_box else note
 
 
 def _size_at_start(role: Role, setup: Setup) -> float:

@@ -5,7 +5,7 @@ state), the values that it inserts and the names in its parameters must be the s
 """
 
 import re
-from collections import Counter, defaultdict, deque
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -15,6 +15,7 @@ from settext.bugfables.limits import ANIMATIONS
 from settext.check.findings import Finding, TextRange
 from settext.check.rules.translation import MISMATCH
 from settext.core.errors import SetTextError, UnclosedCommandError, excerpt
+from settext.core.lists import grouped, unmatched
 from settext.core.matching import MatchItem, in_order, match
 from settext.core.source import Place, Source, Span, read_decimal
 from settext.markup.binding import Binder, BoundCommand
@@ -23,8 +24,8 @@ from settext.markup.kinds import OUT_OF_PARAMETER
 from settext.markup.tokens import COMMAND, CommandToken
 from settext.markup.values import Choices, Entity, LineRef, Nested
 from settext.script.script import Script
-from settext.translation.applying import unmatched
-from settext.translation.units import BoundToken, Part, bound, values_in
+from settext.translation.applying import lacking
+from settext.translation.units import BoundToken, bound, values_in
 
 
 def commands_in(text: str, span: Span, binder: Binder) -> Iterator[BoundToken]:
@@ -143,17 +144,15 @@ def _without_spoilt(commands: list[BoundToken], others: list[BoundToken]) -> lis
 
 def _is_value(command: BoundToken) -> bool:
     # Scribbles stand for words, so their number is the translator's to choose.
-    return command.part is Part.VALUE and command.name != "mothfly"
+    return command.is_value and command.name != "mothfly"
 
 
 def _value_differences(
     ours: list[BoundToken], theirs: list[BoundToken], end: Place
 ) -> Iterator[Finding]:
-    lost: dict[str, deque[BoundToken]] = defaultdict(deque)
-    for value in unmatched(theirs, ours):
-        lost[value.name].append(value)
-    for value in unmatched(ours, theirs):
-        wanted = lost[value.name].popleft() if lost[value.name] else None
+    lost = grouped(lacking(theirs, ours), lambda value: value.name)
+    for value in lacking(ours, theirs):
+        wanted = lost[value.name].pop(0) if lost[value.name] else None
         yield _mismatch(value, _in_place_of(value, wanted), wanted, _VALUE)
     yield from (_missing(each, end, _VALUE) for values in lost.values() for each in values)
 
@@ -233,13 +232,11 @@ def logic_differences(
 
     # A lost command is paired with the same one elsewhere, or else with one of its name.
     for key in (lambda each: meaning(each.call), lambda each: each.name):
-        candidates: dict[Hashable, deque[int]] = defaultdict(deque)
-        for at, each in extra.items():
-            candidates[key(each)].append(at)
+        candidates = grouped(extra.items(), lambda each: key(each[1]))  # noqa: B023
         lost, unpaired = [], lost
         for at, each in unpaired:
             if found := candidates[key(each)]:
-                yield from _changed(extra.pop(found.popleft()), each)
+                yield from _changed(extra.pop(found.pop(0)[0]), each)
             else:
                 lost.append((at, each))
     for at, each in lost:
@@ -302,7 +299,7 @@ def _option_differences(ours: Choices, theirs: Choices) -> Iterator[str]:
 
 
 def _line(line: LineRef) -> str:
-    return f"id {line.id}" + f" of {line.table}" * bool(line.table)
+    return f"id {line.id} of {line.table}" if line.table else f"id {line.id}"
 
 
 # Parameters that were cut by a comma, or translated though they are names
@@ -360,22 +357,11 @@ def _counterparts(
     ours: list[BoundToken], theirs: list[BoundToken]
 ) -> Iterator[tuple[BoundToken, BoundToken | None]]:
     """Yield each command that the source does not have as written, with the one it replaces."""
-    shared = Counter(each.text for each in ours) & Counter(each.text for each in theirs)
-
-    def changed(side: list[BoundToken]) -> Iterator[BoundToken]:
-        left = shared.copy()
-        for each in side:
-            left[each.text] -= 1
-            if left[each.text] < 0:
-                yield each
-
-    by_name: dict[str, deque[BoundToken]] = defaultdict(deque)
-    for each in changed(theirs):
-        if each.arguments:
-            by_name[each.name].append(each)
-    for each in changed(ours):
+    replaced = unmatched(theirs, ours, lambda each: each.text)
+    by_name = grouped((each for each in replaced if each.arguments), lambda each: each.name)
+    for each in unmatched(ours, theirs, lambda each: each.text):
         found = by_name[each.name] if each.arguments else None
-        yield each, found.popleft() if found else None
+        yield each, found.pop(0) if found else None
 
 
 def _parameter_errors(

@@ -1,7 +1,6 @@
 """A translated file beside its source: which lines belong together, and how they differ."""
 
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -15,6 +14,7 @@ from settext.check.findings import Finding, TextRange
 from settext.check.rules.translation import MISMATCH, UNTRANSLATED, Undone
 from settext.core.alignment import Link
 from settext.core.errors import SetTextError, excerpt
+from settext.core.lists import grouped
 from settext.core.matching import Verdict
 from settext.core.source import Key, Place, Source, Span
 from settext.markup.binding import Binder
@@ -115,16 +115,11 @@ class Comparison:
     def _missing(self, line_id: Key, line: int, consequence: str) -> Finding:
         theirs = self.original.source(line_id)
         text = f"'{excerpt(theirs.text)}'" if theirs.text.strip() else "it is empty"
-        return Finding(
-            Place(self._script.path, line, 1, line_id),
-            MISMATCH,
-            f"id {line_id} of the source is missing{consequence}: {text}",
-            hint="Put it back at this line.",
-            tool_advice=f"Put it back here, from {theirs.path}:{theirs.line}.",
-            length=0,
-            original=theirs,
-            counterpart=_whole(theirs),
-        )
+        message = f"id {line_id} of the source is missing{consequence}: {text}"
+        place = Place(self._script.path, line, 1, line_id)
+        advice = f"Put it back here, from {theirs.path}:{theirs.line}."
+        lost = _lost(theirs, place, message, "Put it back at this line.")
+        return lost._replace(tool_advice=advice, original=theirs)
 
     def _shifts(self) -> Iterator[Finding]:
         last = max((there.stop for there, here, _ in self._links if here and there), default=0)
@@ -149,7 +144,7 @@ class Comparison:
         for is_extra, run in groupby(links, lambda link: not link.source):
             pairs = list(run)
             for there, here, _ in pairs[:1] if is_extra else pairs:
-                shift = _SHIFT * (there.stop < last)
+                shift = _SHIFT if there.stop < last else ""
                 if is_extra:
                     which = "this line is" if len(pairs) == 1 else f"{len(pairs)} lines here are"
                     advice = "Remove it, or join it to the line above. Write |line| for a break."
@@ -169,13 +164,8 @@ class Comparison:
                     message = f"the source's id {there[1]} has run into this{shift}: '{text}'"
                     advice = "Press Enter where its translation starts, or add it below."
                     place, theirs = script.source(here[0]).place(), self.original.source(there[1])
-                    yield Finding(
-                        place,
-                        MISMATCH,
-                        message,
-                        hint=advice,
-                        original=theirs,
-                        counterpart=_whole(theirs),
+                    yield _lost(theirs, place, message, advice)._replace(
+                        length=None, original=theirs
                     )
 
     def _unpaired_mismatches(self) -> Iterator[Place]:
@@ -203,10 +193,7 @@ class Comparison:
         mine, wanted = ours.text.split("@"), theirs.text.split("@")
         if theirs.text.strip() and not ours.text.strip():
             message = f"this line is empty, and the source's is '{excerpt(theirs.text)}'"
-            advice = "Translate it, or copy the source's line."
-            yield Finding(
-                ours.place(), MISMATCH, message, hint=advice, length=0, counterpart=_whole(theirs)
-            )
+            yield _lost(theirs, ours.place(), message, "Translate it, or copy the source's line.")
             return
         names = FIELD_NAMES.get(file_key(self._script.path), ())
         advice = "An @ ends a field. Keep one for each that the source has, and add none."
@@ -215,10 +202,7 @@ class Comparison:
             is_blank = index >= len(mine) or (is_needed and not mine[index].strip())
             if field.text.strip() and is_blank:
                 message = f"field {index + 1} of the source is missing: '{excerpt(field.text)}'"
-                end = ours.place(len(ours.text))
-                yield Finding(
-                    end, MISMATCH, message, hint=advice, length=0, counterpart=_whole(field)
-                )
+                yield _lost(field, ours.place(len(ours.text)), message, advice)
         if uses and len(mine) > max(len(wanted), len(uses)):
             message = f"this row has {len(mine)} fields, and the source's has {len(wanted)}"
             yield Finding(ours.place(), MISMATCH, message, hint=advice)
@@ -267,7 +251,7 @@ class Comparison:
         """Each unit with the source's. A line or field whose boxes differ counts as one unit."""
         pairs: list[tuple[Unit, Unit]] = []
         for line_id in self._wanted:
-            mine, wanted = map(_by_field, self._units_in(line_id))
+            mine, wanted = (grouped(units, _field) for units in self._units_in(line_id))
             for ours, theirs in ((mine[it], wanted[it]) for it in wanted if it in mine):
                 if [it.id for it in ours] == [it.id for it in theirs]:
                     pairs += zip(ours, theirs, strict=True)
@@ -276,15 +260,16 @@ class Comparison:
         return pairs
 
 
-def _by_field(units: list[Unit]) -> dict[str, list[Unit]]:
-    fields = defaultdict(list)
-    for unit in units:
-        fields[unit.id.rpartition("#")[0]].append(unit)
-    return fields
+def _field(unit: Unit) -> str:
+    return unit.id.rpartition("#")[0]
 
 
 def _as_one(units: list[Unit]) -> Unit:
     return units[0]._replace(text="\n".join(unit.text for unit in units))
+
+
+def _lost(theirs: Source, place: Place, message: str, hint: str) -> Finding:
+    return Finding(place, MISMATCH, message, hint=hint, length=0, counterpart=_whole(theirs))
 
 
 def _whole(text: Source) -> TextRange:
