@@ -88,7 +88,8 @@ def _long_history(rules):
 
 def _shifted_catalog(game, scale):
     from settext.translation.catalog import Catalog, Entry
-    from settext.translation.pairing import partners, updated
+    from settext.translation.merging import updated
+    from settext.translation.pairing import partners
 
     texts = [text if n % 3 else "Yes." for n, text in enumerate(prose()[: 400 * scale])]
     old = [Entry(f"a:{n}#1", text, "x") for n, text in enumerate(texts)]

@@ -131,7 +131,7 @@ def _print_letters(built: Build, file: File) -> None:
         way = "it has none near them" if file.replacer else "--nearest-letters writes any near ones"
         say(f"{shown.area.font.name} lacks {', '.join(left)}; {way}")
         if shown.rules.is_game:
-            texts = ((built.catalog.translation_of(it) or "", it.text) for it in built.units)
+            texts = ((built.catalog.translation_at(it.id) or "", it.text) for it in built.units)
             fonts = shown.script.settings.game_fonts
             say(slot_advice(texts, shown.area.font, shown.game.slot, fonts))
 

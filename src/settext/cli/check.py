@@ -274,7 +274,7 @@ def _check_catalog(
         for message in part_notes(outside.values()):
             found.append(Finding(Place(catalog.path, 1, 1), UNTRANSLATED, message, hint=_WIDEN))
         undone = {it.place.line_id for it in found if it.rule.code == UNTRANSLATED.code}
-        left = [it for it in units if (catalog.entry_for(it) or it).id in undone]
+        left = [it for it in units if (catalog.entry_at(it.id) or it).id in undone]
         outcome.untranslated += len(left)
         outcome.texts += len(units)
         outcome.untranslated_words += sum(source.word_counts[it.id] for it in left)

@@ -3,7 +3,7 @@
 import os
 import re
 from argparse import ArgumentParser, Namespace
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from settext.cli.output import note, progress, report, say, say_json
 from settext.core.errors import FileError, SetTextError, UsageError, count, first_few
 from settext.core.files import read_bytes, real_path, write_atomically
 from settext.core.languages import language_fault, language_tag, standard_tag
+from settext.core.lists import grouped
 from settext.core.source import Place, Span
 from settext.markup.setup import Setup
 from settext.project.building import File
@@ -31,21 +32,23 @@ from settext.script.script import Script, wanted_slot
 from settext.script.texts import is_settext
 from settext.translation.catalog import Catalog, CatalogFile, Entry
 from settext.translation.files import ENDINGS, in_pages, is_catalog, open_file
-from settext.translation.formats.string_table import StringTable
+from settext.translation.formats.string_table import NEW_TABLE
 from settext.translation.importing import Imported, imported_from, with_imported
-from settext.translation.merging import Merge, common_language, merged, paired_part, portable
-from settext.translation.pairing import (
-    files_of,
-    stems_of,
+from settext.translation.merging import (
+    Merge,
+    common_language,
+    merged,
+    paired_part,
+    portable,
     updated,
     with_articles,
     with_distinct_ids,
 )
+from settext.translation.pairing import files_of, stems_of
 from settext.translation.units import file_name
 
 _DOUBTS_SHOWN = 20
 _OUR_ID = re.compile(r"(?:line|speaker):.+|.+(?<!:):[^:#]+#\d.*")
-_STATES = ("translated", "review", "empty")
 _LABELS = {
     "review": "for review",
     "known": "there already",
@@ -104,7 +107,7 @@ def run(arguments: Namespace) -> int:
     if arguments.string_table and not file.is_table:
         if before or Path(path).suffix.lower() != ".csv":
             raise UsageError(f"--string-table needs a .csv that is new or is one, not {path}")
-        file = StringTable(path, None)
+        file = open_file(path, NEW_TABLE)
     catalogs = (it for it in origins if is_catalog(it) and real_path(it) != real_path(path))
     others = [portable(open_file(it, read_bytes(it)), file) for it in catalogs]
     language = _language(arguments.language, file, path)
@@ -142,9 +145,8 @@ def run(arguments: Namespace) -> int:
             "obsolete" if it.entry.is_obsolete else _state(it.entry) for it in added
         )
         imported += added
-    entries = with_articles(entries, known)
     _refuse_foreign(file, entries, path)
-    entries = with_distinct_ids(entries)
+    entries = with_distinct_ids(with_articles(entries, known))
     data = file.updated(entries, language)
     if before is not None and read_bytes(path) != before:
         raise FileError("it was saved while it was being updated; run this again", Place(path))
@@ -196,34 +198,38 @@ def _language(wanted: str | None, file: CatalogFile, path: str) -> str | None:
 
 
 def _warn(imported: Sequence[Imported]) -> None:
-    doubts: dict[tuple[Place, str], set[str]] = defaultdict(set)
-    for entry, place, doubt in imported:
-        if doubt:
-            outcome = "kept as obsolete" if entry.is_obsolete else "marked for review"
-            doubts[place, doubt].add(outcome)
-    for (place, doubt), outcomes in list(doubts.items())[:_DOUBTS_SHOWN]:
-        outcome = ", and ".join(sorted(outcomes, reverse=True))
+    doubts = grouped((it for it in imported if it.doubt), lambda it: (it.place, it.doubt))
+    for (place, doubt), alike in list(doubts.items())[:_DOUBTS_SHOWN]:
+        kinds = {
+            "kept as obsolete" if it.entry.is_obsolete else "marked for review" for it in alike
+        }
+        outcome = ", and ".join(sorted(kinds, reverse=True))
         report(SetTextError(f"{doubt}; the words are {outcome}", place), "warning")
     if (more := len(doubts) - _DOUBTS_SHOWN) > 0:
         note(f"and {more} more; the catalog's notes give each reason")
 
 
 def _state(entry: Entry) -> str:
-    return "empty" if not entry.translation else "review" if entry.needs_review else "translated"
+    if not entry.translation:
+        return "empty"
+    return "review" if entry.needs_review else "translated"
+
+
+def _by_state(entries: Sequence[Entry], words_of: Mapping[str, int] | None = None) -> Counter[str]:
+    """Count the units, or else their words."""
+    counts = Counter(translated=0, review=0, empty=0)
+    for entry in entries:
+        counts[_state(entry)] += words_of[entry.id] if words_of else 1
+    return counts
 
 
 def _print(merge: Merge, words_of: Mapping[str, int], arguments: Namespace) -> None:
-    def counter() -> Counter[str]:
-        return Counter(dict.fromkeys(_STATES, 0))
-
-    files, file_words = (defaultdict[str, Counter[str]](counter) for _ in range(2))
-    total, words, conflicts = counter(), counter(), [*merge.conflicts]
-    for entry in (each for each in merge.entries if not each.is_obsolete):
-        name, state = entry.for_translator.file, _state(entry)
-        for units, counts in (files[name], file_words[name]), (total, words):
-            units[state] += 1
-            counts[state] += words_of[entry.id]
-    units_in_all, total["obsolete"] = total.total(), len(merge.entries) - total.total()
+    live, conflicts = [it for it in merge.entries if not it.is_obsolete], [*merge.conflicts]
+    by_file = grouped(live, lambda it: it.for_translator.file)
+    files = {name: _by_state(entries) for name, entries in by_file.items()}
+    file_words = {name: _by_state(entries, words_of) for name, entries in by_file.items()}
+    total, words = _by_state(live), _by_state(live, words_of)
+    total["obsolete"] = len(merge.entries) - len(live)
     always = dict.fromkeys(("translated", "review", "obsolete"), 0)
     taken = {path: always | +counts for path, counts in merge.taken.items()}
     if arguments.json:
@@ -241,9 +247,9 @@ def _print(merge: Merge, words_of: Mapping[str, int], arguments: Namespace) -> N
         say(f"taken over from {path}: {_tally(outcomes)}")
     if any(map(is_catalog, taken)):
         listed = f", marked for review, with each text in the notes: {first_few(conflicts)}"
-        say(count(len(conflicts), "new conflict") + listed * bool(conflicts))
+        say(count(len(conflicts), "new conflict") + (listed if conflicts else ""))
     say(f"{count(words.total(), 'word')}: {_tally(words)}")
-    say(f"{count(units_in_all, 'unit')} in {arguments.output}: {_tally(total)}")
+    say(f"{count(len(live), 'unit')} in {arguments.output}: {_tally(total)}")
 
 
 def _tally(counts: Mapping[str, int]) -> str:

@@ -173,7 +173,7 @@ class Build:
                 self.applied[path][key] = applied = apply_translations(
                     lines[key].text,
                     units,
-                    catalog.translation_of,
+                    lambda unit: catalog.translation_at(unit.id),
                     binder,
                     unfinished,
                     file.replacer,
@@ -240,7 +240,7 @@ class Build:
         """Return the letters that the font lacks, and what replaces each. By default, all built."""
         found: dict[str, str | None] = {}
         for unit in units or filterfalse(self.errors, self.units):
-            file, words = self.files[unit.line.path], self.catalog.translation_of(unit)
+            file, words = self.files[unit.line.path], self.catalog.translation_at(unit.id)
             if words and words != unit.text:
                 for _, letter, near in replacements(file.shown, words):
                     if file.replacer and near is not None:
@@ -254,7 +254,7 @@ class Build:
         return Counter(map(self.status, filter(self.catalog.needs, self.units)))
 
     def status(self, unit: Unit) -> BuildStatus:
-        entry = self.catalog.entry_for(unit)
+        entry = self.catalog.entry_at(unit.id)
         if not entry or not entry.translation.strip():
             return BuildStatus.EMPTY
         if entry.needs_review:
@@ -267,7 +267,7 @@ class Build:
         return [
             (unit.id, FileError(errors[0].message, entry.place or Place(self.catalog.path)))
             for unit in self.units
-            if (errors := self.errors(unit)) and (entry := self.catalog.entry_for(unit))
+            if (errors := self.errors(unit)) and (entry := self.catalog.entry_at(unit.id))
         ]
 
     @cached_property

@@ -150,7 +150,7 @@ class Trial(Build):
                 # Translated words can push the source's own out of a box that they share.
                 first = self._first_translated(box)
                 origin = None if not first or self._is_in_source(finding, origin.offset) else first
-            if origin and origin.unit and (entry := self.catalog.entry_for(origin.unit)):
+            if origin and origin.unit and (entry := self.catalog.entry_at(origin.unit.id)):
                 is_overflow = finding.rule.code != "unknown-color"
                 command = entry.translation[origin.offset + 1 :].partition("|")[0]
                 if is_overflow or f"|{command}|" not in entry.source:

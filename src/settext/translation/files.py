@@ -22,10 +22,12 @@ from settext.translation.units import NOTHING
 
 
 def _open_csv(path: str, data: bytes | None) -> CatalogFile:
-    from settext.translation.formats.csv import CsvFile  # `check` need not wait for these.
-    from settext.translation.formats.string_table import StringTable, starts_as_table
+    # `check` need not wait for these.
+    from settext.translation.formats.csv import CsvFile, CsvRows, is_table_header
+    from settext.translation.formats.string_table import StringTable
 
-    return (StringTable if data and starts_as_table(data) else CsvFile)(path, data)
+    file = CsvRows(path, data)
+    return StringTable(file) if is_table_header(file.headings) else CsvFile(file)
 
 
 def _open_xlsx(path: str, data: bytes | None) -> CatalogFile:

@@ -85,7 +85,7 @@ class TranslatedScript(Script):
     def _translation_of(self, unit: Unit) -> str | None:
         if not self._paired:
             return self._catalog.translation_of_words(unit.text)
-        return next(filter(None, (each.translation_of(unit) for each in self._paired)), None)
+        return next(filter(None, (each.translation_at(unit.id) for each in self._paired)), None)
 
     def neighbour(self, key: str) -> Script | None:
         other = self.original.neighbour(key)

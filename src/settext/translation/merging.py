@@ -1,13 +1,14 @@
-"""Joins the work in several catalogs, each of which is paired with today's source on its own.
+"""Brings a catalog up to date with today's source, and joins the work in others to it.
 
-Translations that differ are all written into the unit's notes. Those rows are also the record of
-which texts a person has seen, so that a settled conflict stays settled.
+Each catalog is paired with the source on its own. Translations that differ are all written into the
+unit's notes. Those rows are also the record of which texts a person has seen, so that a settled
+conflict stays settled.
 """
 
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -16,7 +17,8 @@ from settext.core.languages import language_tag, standard_tag
 from settext.core.source import LINE_END, Place
 from settext.translation.catalog import Catalog, CatalogFile, Entry, is_name_id
 from settext.translation.files import in_pages
-from settext.translation.pairing import PairedCatalog, Partner, carried, file_of
+from settext.translation.pairing import PairedCatalog, Partner, file_of
+from settext.translation.units import NOTHING, is_missing_article
 
 OTHER_TRANSLATION = re.compile(r"Translation in .+?: (.*)")
 
@@ -27,6 +29,59 @@ class Merge(NamedTuple):
     """By id, the copies whose translations differ, and that nobody has decided between."""
     taken: dict[str, Counter[str]]
     """By a catalog's path, what became of its entries."""
+
+
+def updated(
+    old: Sequence[Entry], fresh: Sequence[Entry], partners: Mapping[str, Partner]
+) -> list[Entry]:
+    """Return the fresh entries with the old ones' work, and then the work that is left over."""
+    used = {partner.entry for partner in partners.values()}
+    live = [
+        carried(old[found.entry], new, found) if (found := partners.get(new.id)) else new
+        for new in fresh
+    ]
+    left = [each for at, each in enumerate(old) if at not in used and each.has_work]
+    return live + [each._replace(is_obsolete=True) for each in left]
+
+
+def carried(old: Entry, new: Entry, partner: Partner) -> Entry:
+    """Return an entry as the unit of `new` gets it."""
+    needs_review = old.needs_review or (partner.needs_review and bool(old.translation))
+    # A translation that still waits for review was made from the source before that.
+    previous = old.source if partner.is_reworded else ""
+    if old.needs_review and old.previous:
+        previous = old.previous
+    return old._replace(
+        id=new.id,
+        source=new.source,
+        needs_review=needs_review,
+        is_obsolete=False,
+        previous=previous if needs_review and previous != new.source else "",
+        for_translator=new.for_translator,
+    )
+
+
+def with_articles(entries: Sequence[Entry], known: Container[str]) -> list[Entry]:
+    """A row that is translated already stays whole when it gets an entry for a missing article."""
+    result = list(entries)
+    for at, entry in enumerate(entries):
+        is_new = entry.id not in known and not (entry.is_obsolete or entry.translation)
+        if is_new and is_missing_article(entry.id, entry.source) and entries[at - 1].translation:
+            result[at] = entry._replace(translation=NOTHING)
+    return result
+
+
+def with_distinct_ids(entries: Sequence[Entry]) -> list[Entry]:
+    """Add `~2` and so on to obsolete entries where needed: gettext refuses two that are alike."""
+    seen = Counter((each.id, each.source) for each in entries if not each.is_obsolete)
+    result = []
+    for entry in entries:
+        if entry.is_obsolete:
+            key = re.sub(r"~\d+$", "", entry.id), entry.source
+            seen[key] += 1
+            entry = entry._replace(id=f"{key[0]}~{seen[key]}" if seen[key] > 1 else key[0])
+        result.append(entry)
+    return result
 
 
 def common_language(language: str | None, catalogs: Sequence[Catalog]) -> str | None:
@@ -155,7 +210,7 @@ def _combined(own: Entry, others: Sequence[Entry]) -> tuple[Entry, list[Entry]]:
     return own._replace(
         translation=first.translation,
         needs_review=is_marked,
-        previous=first.previous * is_marked,
+        previous=first.previous if is_marked else "",
         notes=_joined(notes),
         place=first.place,
     ), rivals

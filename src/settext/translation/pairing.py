@@ -21,7 +21,7 @@ from settext.script.script import Script
 from settext.translation.catalog import Catalog, Entry, is_name_id
 from settext.translation.files import is_sheet
 from settext.translation.formats.sheet import is_retyped
-from settext.translation.units import NOTHING, is_missing_article, units_of
+from settext.translation.units import is_missing_article, units_of
 
 _ID = re.compile(r"(?:(.*):)?([^:]*?)((?:\.[a-z]+)?#[^#~]*)(?:~\d+)?", re.DOTALL)
 _NO_UNIT = MatchItem("", kind="a line without words")
@@ -66,9 +66,6 @@ class PairedCatalog(Catalog):
         self.entries, self.partners = catalog.entries, partners
         self._typed: dict[str, Entry] = {}
 
-    def entry_for(self, unit: AnyUnit) -> Entry | None:
-        return self.entry_at(unit.id)
-
     def entry_at(self, id: str) -> Entry | None:
         """Return a unit's entry, under the id that the file has for it."""
         if id in self._typed or (partner := self.partners.get(id)) is None:
@@ -82,9 +79,6 @@ class PairedCatalog(Catalog):
     def needs(self, unit: AnyUnit) -> bool:
         """A catalog is whole without an entry for an article that the source lacks."""
         return unit.id in self.partners or not is_missing_article(unit.id, unit.text)
-
-    def translation_of(self, unit: AnyUnit) -> str | None:
-        return self.translation_at(unit.id)
 
     def translation_at(self, id: str) -> str | None:
         entry = self.entry_at(id)
@@ -380,54 +374,3 @@ def _parts(id: str) -> tuple[str, int | str, str]:
     found = _ID.fullmatch(id)
     file, line, rest = found.groups("") if found else ("", id, "")
     return file.lower(), int(line) if line.isdecimal() and len(line) < 10 else line, rest
-
-
-def updated(
-    old: Sequence[Entry], fresh: Sequence[Entry], partners: Mapping[str, Partner]
-) -> list[Entry]:
-    """Return the fresh entries with the old ones' work, and then the work that is left over."""
-    used = {partner.entry for partner in partners.values()}
-    live = [
-        carried(old[found.entry], new, found) if (found := partners.get(new.id)) else new
-        for new in fresh
-    ]
-    left = [each for at, each in enumerate(old) if at not in used and each.has_work]
-    return live + [each._replace(is_obsolete=True) for each in left]
-
-
-def carried(old: Entry, new: Entry, partner: Partner) -> Entry:
-    """Return an entry as the unit of `new` gets it."""
-    needs_review = old.needs_review or (partner.needs_review and bool(old.translation))
-    # A translation that still waits for review was made from the source before that.
-    previous = old.previous * old.needs_review or old.source * partner.is_reworded
-    return old._replace(
-        id=new.id,
-        source=new.source,
-        needs_review=needs_review,
-        is_obsolete=False,
-        previous=previous if needs_review and previous != new.source else "",
-        for_translator=new.for_translator,
-    )
-
-
-def with_articles(entries: Sequence[Entry], known: Container[str]) -> list[Entry]:
-    """A row that is translated already stays whole when it gets an entry for a missing article."""
-    return [
-        each._replace(translation=each.translation or NOTHING * bool(entries[at - 1].translation))
-        if is_missing_article(*each[:2]) and each.id not in known and not each.is_obsolete
-        else each
-        for at, each in enumerate(entries)
-    ]
-
-
-def with_distinct_ids(entries: Sequence[Entry]) -> list[Entry]:
-    """Add `~2` and so on to obsolete entries where needed: gettext refuses two that are alike."""
-    seen = Counter((each.id, each.source) for each in entries if not each.is_obsolete)
-    result = []
-    for entry in entries:
-        if entry.is_obsolete:
-            key = re.sub(r"~\d+$", "", entry.id), entry.source
-            seen[key] += 1
-            entry = entry._replace(id=key[0] + f"~{seen[key]}" * (seen[key] > 1))
-        result.append(entry)
-    return result

@@ -190,7 +190,7 @@ class Translation:
         return words and _unescaped(words)
 
     def _sound_words(self, unit: StoryUnit) -> str | None:
-        for entry in filter(None, (each.entry_for(unit) for each in self._catalogs)):
+        for entry in filter(None, (each.entry_at(unit.id) for each in self._catalogs)):
             words = "" if entry.needs_review else self.words(entry, unit)
             if words and not self.errors(entry, unit):
                 return words

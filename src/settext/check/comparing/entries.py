@@ -36,7 +36,7 @@ def unit_findings(
     """`errors` gives what keeps its translation out of a build, each after its offset."""
     if undone := _undone(unit, catalog, needs_translating):
         yield undone
-    elif entry := catalog.entry_for(unit):
+    elif entry := catalog.entry_at(unit.id):
         for offset, message in errors(unit):
             yield Finding(
                 place_in(catalog, entry, offset), MISMATCH, message, tool_advice=_IN_BUILD
@@ -46,7 +46,7 @@ def unit_findings(
 
 def name_findings(names: Iterable[Name], catalog: PairedCatalog, setup: Setup) -> Iterator[Finding]:
     for name in names:
-        entry = catalog.entry_for(name)
+        entry = catalog.entry_at(name.id)
         if undone := _undone(name, catalog, lambda _: False):
             yield undone
         elif entry and "|" in entry.translation:
@@ -60,7 +60,7 @@ def _undone(
     unit: AnyUnit, catalog: PairedCatalog, has_words: Callable[[str], bool]
 ) -> Finding | None:
     """A copy of the source counts only if `has_words` says that there is something to translate."""
-    if (entry := catalog.entry_for(unit)) is None:
+    if (entry := catalog.entry_at(unit.id)) is None:
         entry, how = Entry(unit.id, unit.text), Undone.ABSENT
     elif not entry.translation.strip():
         how = Undone.EMPTY
@@ -122,7 +122,7 @@ def story_findings(translation: Translation, shown: Setup) -> Iterator[Finding]:
 
 def entry_findings(unit: StoryUnit, translation: Translation, shown: Setup) -> Iterator[Finding]:
     catalog = translation.catalog
-    entry = catalog.entry_for(unit)
+    entry = catalog.entry_at(unit.id)
     may_stay = unit.is_name or bool(entry and is_kept(entry))
     if undone := _undone(unit, catalog, lambda text: not may_stay and _has_words(text)):
         yield undone

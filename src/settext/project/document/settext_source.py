@@ -250,7 +250,7 @@ class SetTextSource(CatalogSource):
             return
         unit, trial = self._units[id], self._trial(id, catalog)
         yield from trial.entry_findings([unit])
-        if (entry := catalog.entry_for(unit)) and not trial.errors(unit):
+        if (entry := catalog.entry_at(unit.id)) and not trial.errors(unit):
             yield from (each for each in trial.findings() if each.place.line_id == entry.id)
 
     def views(

@@ -175,7 +175,7 @@ class YarnSource(CatalogSource):
 
     def _refused_words(self, unit: StoryUnit, catalog: PairedCatalog) -> str:
         """Return a translation that play would not take. It is drawn all the same."""
-        entry, translation = catalog.entry_for(unit), self._translation(catalog)
+        entry, translation = catalog.entry_at(unit.id), self._translation(catalog)
         is_refused = entry and not unit.is_name and translation.errors(entry, unit)
         return translation.words(entry, unit) if entry and is_refused else ""
 

@@ -6,7 +6,7 @@ Cells are written one by one into the file as it is, so that every other byte st
 import csv
 import io
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -33,12 +33,44 @@ if TYPE_CHECKING:
 _SEPARATORS = ",;\t"
 
 
-class CsvFile(Sheet):
+class CsvRows:
+    """The cells of a CSV file as they are written. Its header is a sheet's or a string table's."""
+
     def __init__(self, path: str, data: bytes | None) -> None:
-        data = ",".join(COLUMNS).encode() if data is None else data
-        self._separator, self._written = read_rows(path, data, is_header)
-        used = ({at: unguarded(it) for at, it in enumerate(row) if it} for row in self._written)
-        super().__init__(path, data, {at: row for at, row in enumerate(used) if row})
+        self.path, self.data = path, ",".join(COLUMNS).encode() if data is None else data
+        try:
+            text = decode(self.data, path)
+        except FileError as error:
+            cause = 'it is not UTF-8, so letters may be lost; save it as "CSV UTF-8"'
+            raise FileError(NUL if b"\0" in self.data else cause, error.place) from None
+        csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
+        self.separator = _separator(text, path)
+        self.rows: list[list[str]] = []
+        self.headings: list[str] = []
+        try:
+            for row in _reader(text, self.separator):
+                self._add(row)
+        except csv.Error:
+            cause = 'a quote in this row has no partner; inside a cell, write "" for one'
+            raise FileError(cause, Place(path, len(self.rows) + 1)) from None
+        if not self.headings:
+            raise FileError(NO_HEADER, Place(path))
+
+    def _add(self, row: list[str]) -> None:
+        self.rows.append(row)
+        if not self.headings and _is_any_header(row):
+            self.headings = row
+        elif self.headings and any(row[len(self.headings) :]):
+            advice = f"put quotes around text that has {self.separator!r} in it"
+            cause = f"this row has more cells than the header; {advice}"
+            raise FileError(cause, Place(self.path, len(self.rows)))
+
+
+class CsvFile(Sheet):
+    def __init__(self, file: CsvRows) -> None:
+        self._separator, self._written = file.separator, file.rows
+        used = ({at: unguarded(it) for at, it in enumerate(row) if it} for row in file.rows)
+        super().__init__(file.path, file.data, {at: row for at, row in enumerate(used) if row})
 
     def updated(self, entries: Sequence[Entry], language: str | None) -> bytes:
         changes = self._updates(entries, language)
@@ -55,40 +87,21 @@ class CsvFile(Sheet):
         return csv_with(self.data, self.path, self._separator, cells)
 
 
-def read_rows(
-    path: str, data: bytes, is_header: Callable[[Sequence[str]], bool]
-) -> tuple[str, list[list[str]]]:
-    """Return a file's separator and its rows, one of which is a header."""
-    try:
-        text = decode(data, path)
-    except FileError as error:
-        cause = 'it is not UTF-8, so letters may be lost; save it as "CSV UTF-8"'
-        raise FileError(NUL if b"\0" in data else cause, error.place) from None
-    csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
-    separator, rows = _separator(text, path, is_header), []
-    width = 0
-    try:
-        for row in _reader(text, separator):
-            rows.append(row)
-            if width and any(row[width:]):
-                advice = f"put quotes around text that has {separator!r} in it"
-                cause = f"this row has more cells than the header; {advice}"
-                raise FileError(cause, Place(path, len(rows)))
-            width = width or len(row) * is_header(row)
-    except csv.Error:
-        cause = 'a quote in this row has no partner; inside a cell, write "" for one'
-        raise FileError(cause, Place(path, len(rows) + 1)) from None
-    if not width:
-        raise FileError(NO_HEADER, Place(path))
-    return separator, rows
+def is_table_header(row: Sequence[str]) -> bool:
+    headings = {cell.strip().lower() for cell in row}
+    return {"id", "text"} <= headings and "source" not in headings
 
 
-def _separator(text: str, path: str, is_header: Callable[[Sequence[str]], bool]) -> str:
+def _is_any_header(row: Sequence[str]) -> bool:
+    return is_header(row) or is_table_header(row)
+
+
+def _separator(text: str, path: str) -> str:
     """Return the one that makes a line the header."""
     for line in io.StringIO(text, newline=""):
         for separator in _SEPARATORS if "id" in line.lower() else "":
             with suppress(csv.Error):
-                if is_header(next(_reader(line, separator))):
+                if _is_any_header(next(_reader(line, separator))):
                     return separator
     raise FileError(NO_HEADER, Place(path))
 

@@ -15,17 +15,16 @@ from settext.core.errors import FileError
 from settext.core.languages import language_tag
 from settext.core.source import Place
 from settext.translation.catalog import CatalogFile, Entry, line_number, require_distinct_ids
-from settext.translation.formats.csv import csv_with, read_rows
-from settext.translation.formats.sheet import is_header
+from settext.translation.formats.csv import CsvRows, csv_with
 from settext.yarn.projects import language_of_table
 
 _COLUMNS = ("language", "id", "text", "file", "node", "lineNumber", "lock", "comment")
+NEW_TABLE = ",".join(_COLUMNS).encode("utf-8-sig")
 _REVIEW_MARK = "(NEEDS UPDATE)"
 _REVIEW_MARKS = re.compile(rf"^(?:{re.escape(_REVIEW_MARK)}\s*\u200b?)+")
 _KEEP_MARK = "(KEEP)"
 _GUARD = "\u200b"
 """Keeps a spreadsheet from running a cell. Yarn Spinner would show the usual apostrophe."""
-_HEAD_BYTES = 8192
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -38,43 +37,22 @@ def is_kept(entry: Entry) -> bool:
     return lock_of(entry.translation) == entry.source
 
 
-def _is_header(row: Sequence[str]) -> bool:
-    headings = {cell.strip().lower() for cell in row}
-    return {"id", "text"} <= headings and "source" not in headings
-
-
-def starts_as_table(data: bytes) -> bool:
-    """Say whether the first header in a CSV file is a string table's, and not a sheet's."""
-    for line in data[:_HEAD_BYTES].replace(b"\0", b"").decode("ascii", "ignore").splitlines():
-        row = re.split("[,;\t]", line.replace('"', ""))
-        if _is_header(row) or is_header(row):
-            return _is_header(row)
-    return False
-
-
 class StringTable(CatalogFile):
     is_table = True
 
-    def __init__(self, path: str, data: bytes | None) -> None:
-        self._separator, self._rows = ",", [list(_COLUMNS)]
-        if data is not None:
-            self._separator, self._rows = read_rows(path, data, _is_header)
-        self._has_byte_order_mark = data is None or data.startswith(_BYTE_ORDER_MARKS)
-        self._header = next(at for at, row in enumerate(self._rows) if _is_header(row))
-        headings = [cell.strip().lower() for cell in self._rows[self._header]]
-        self._width = len(headings)
+    def __init__(self, file: CsvRows) -> None:
+        self._separator, self._rows, path = file.separator, file.rows, file.path
+        self._header, self._width = file.rows.index(file.headings), len(file.headings)
+        headings = [cell.strip().lower() for cell in file.headings]
         self._rows[self._header] += [name for name in _COLUMNS if name.lower() not in headings]
         self._columns = {
             cell.strip().lower(): at for at, cell in enumerate(self._rows[self._header])
         }
         below = range(self._header + 1, len(self._rows))
         entries = [self._entry(path, at) for at in below if self._is_line(at)]
-        self._loose = [
-            self._rows[at] for at in below if any(self._rows[at]) and not self._is_line(at)
-        ]
         require_distinct_ids(entries, "row")
         language = language_of_table(Path(path)) or self._language_of(entries)
-        super().__init__(path, data or b"", entries, language)
+        super().__init__(path, file.data, entries, language)
 
     def objection(self, translation: str) -> str | None:
         if translation.strip().startswith(_REVIEW_MARK):
@@ -138,14 +116,18 @@ class StringTable(CatalogFile):
             taken.add(unique_id)
             context = "; ".join(filter(None, [*told.context, told.comment]))
             cells = _cells(entry, _guarded(entry.notes or context))
-            cells["text"] = cells["text"] or row[self._columns["text"]] * entry.is_obsolete
+            if entry.is_obsolete and not cells["text"]:
+                del cells["text"]
             cells |= {"language": language or "", "id": unique_id, "node": told.node}
             cells |= {"file": told.file, "linenumber": str(told.line or "")}
             for name, cell in cells.items():
                 row[self._columns[name]] = cell
             writer.writerow(row)
-        writer.writerows(self._loose)
-        return text.getvalue().encode("utf-8-sig" if self._has_byte_order_mark else "utf-8")
+        lines, below = {each.position for each in self.entries}, self._header + 1
+        own = (row for at, row in enumerate(self._rows[below:], below) if at not in lines)
+        writer.writerows(filter(any, own))
+        has_mark = self.data.startswith(_BYTE_ORDER_MARKS)
+        return text.getvalue().encode("utf-8-sig" if has_mark else "utf-8")
 
     def _amend(self, changes: Sequence[tuple[Entry, Entry]]) -> None:
         cells = {}
@@ -162,7 +144,7 @@ class StringTable(CatalogFile):
 
 
 def _cells(entry: Entry, comment: str) -> dict[str, str]:
-    words = f"{_REVIEW_MARK} " * entry.needs_review + entry.translation
+    words = f"{_REVIEW_MARK} {entry.translation}" if entry.needs_review else entry.translation
     comment = re.sub(rf" ?{re.escape(_KEEP_MARK)}", "", comment)
     return {
         "text": _guarded(words if entry.translation else entry.for_translator.words),
@@ -173,4 +155,4 @@ def _cells(entry: Entry, comment: str) -> dict[str, str]:
 
 
 def _guarded(text: str) -> str:
-    return _GUARD * text.startswith(("=", "+", "-", "@")) + text
+    return _GUARD + text if text.startswith(("=", "+", "-", "@")) else text
