@@ -2,10 +2,11 @@
 
 import csv
 import json
+from pathlib import Path
 
 import openpyxl
 import pytest
-from catalogs import records
+from catalogs import records, translate
 
 UNBREAKABLE = "Konstantynopolitanczykowianeczka" * 2
 LONG = "Czekalismy nad woda bardzo dlugo, az w koncu nadlecialy cmy. " * 3
@@ -213,3 +214,20 @@ def test_mistaken_calls(cli, check, tmp_path, arguments, message):
     (tmp_path / "other.txt").write_text("Bye.")
     result = cli("check", *arguments)
     assert result.status == 2 and message in result.err
+
+
+@pytest.mark.parametrize(
+    ("line", "has_words"),
+    [
+        ("[i]...[/i] {3}", False),
+        ("<i>...</i>", False),
+        (r"\[Locked\]", True),
+        ("{3} [plural value={3} one=cat other=cats/]", True),
+    ],
+)
+def test_a_copied_line_of_a_story_is_untranslated_if_the_player_reads_words(cli, line, has_words):
+    Path("a.yarn").write_text(f"title: Start\n---\n{line}\n===\n")
+    cli("extract", "a.yarn", "-o", "pl.po")
+    translate("pl.po", records("pl.po")[0].source)
+    found = cli("check", "pl.po", "--against", "a.yarn", "--json", "--select", "untranslated").json
+    assert len(found) == has_words

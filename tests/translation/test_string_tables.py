@@ -120,3 +120,8 @@ def test_a_space_may_follow_a_closing_quote(cli, table):
     write("pl.csv", table)
     assert update(cli, "--language", "pl")["translated"] == 1
     assert read_catalog("pl.csv").entries[0].translation == 'Hej, "ty" , tam'
+
+
+def test_a_table_is_known_by_its_header_however_long_its_title_is():
+    write("pl.csv", f"{'Read me. ' * 2000}\n{HEAD}pl,line:a,Pa\n")
+    assert [each.translation for each in read_catalog("pl.csv").entries] == ["Pa"]

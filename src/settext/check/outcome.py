@@ -55,9 +55,6 @@ class Excerpts:
         live = (each for each in catalog.entries if not each.is_obsolete)
         self._entries[catalog.path] = {each.id: each for each in live}
 
-    def add_story_file(self, file: Source) -> None:
-        self._rows[file.path] = split_rows(file.text)
-
     def add_originals(self, path: str, original_of: Callable[[Key], Source | None]) -> None:
         self._originals[path] = original_of
 
@@ -77,8 +74,7 @@ class Excerpts:
     def add(self, script: Script) -> None:
         """Keep the first script for a path: a later one may have its lines put in order."""
         if isinstance(script, StoryScript):
-            for file in script.sources:
-                self.add_story_file(file)
+            self._rows |= {file.path: split_rows(file.text) for file in script.sources}
         else:
             self._scripts.setdefault(script.path, script)
 
@@ -209,9 +205,8 @@ def read_baseline(path: str) -> Counter[str]:
     try:
         data = json.loads(read_text(path))
     except (ValueError, RecursionError) as error:
-        raise FileError(
-            f"this is no baseline: it is not whole JSON ({error})", Place(path)
-        ) from None
+        cause = f"this is no baseline: it is not whole JSON ({error})"
+        raise FileError(cause, Place(path)) from None
     if not isinstance(data, dict) or data.get("format") != _BASELINE_FORMAT:
         raise FileError("this is no baseline; make one with --write-baseline", Place(path))
     if data.get("version") != _BASELINE_VERSION:
@@ -219,16 +214,14 @@ def read_baseline(path: str) -> Counter[str]:
         raise FileError(f"{cause} {_BASELINE_VERSION}; upgrade settext", Place(path))
     accepted = data.get("accepted")
     if not isinstance(accepted, list) or not all(isinstance(each, str) for each in accepted):
-        raise FileError(
-            "this baseline is damaged: 'accepted' is not a list of strings", Place(path)
-        )
+        cause = "this baseline is damaged: 'accepted' is not a list of strings"
+        raise FileError(cause, Place(path))
     return Counter(accepted)
 
 
 def new_findings(
-    findings: Iterable[Finding], accepted: Counter[str], excerpts: Excerpts
+    findings: list[Finding], accepted: Counter[str], excerpts: Excerpts
 ) -> list[Finding]:
-    findings = list(findings)
     # A baseline does not say whether its places in TOML were guessed, so take the way that fits.
     ways = (excerpts.line, excerpts.guessed_line)
     return min((_not_accepted(findings, accepted, line_of) for line_of in ways), key=len)

@@ -2,6 +2,7 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -170,7 +171,7 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
         outcome.themes[script.path] = script.settings.theme
         try:
             original = originals.original_of(Path(script.path)) if originals else None
-            outcome.shown.append((setup, [(_text(script), _text(original))]))
+            outcome.shown.append((setup, _texts(script, original)))
             is_source = originals and real_path(script.path) in originals.paths
             comparer = None if is_source else translated
             (comparer or checks).check(setup)
@@ -194,8 +195,10 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
     outcome.passed_over = doubtful(batch.passed_over, batch.project.paths)
 
 
-def _text(script: Script | None) -> str:
-    return "".join(script.source(it).text for it in script) if script else ""
+def _texts(script: Script, original: Script | None) -> Iterator[tuple[str, str]]:
+    """They are joined only when they are asked for, which is when a letter is missing."""
+    source = "".join(original.source(it).text for it in original) if original else ""
+    yield "".join(script.source(it).text for it in script), source
 
 
 def _check_stories(batch: Batch, arguments: Namespace, outcome: Outcome) -> None:
@@ -218,8 +221,7 @@ def _check_stories(batch: Batch, arguments: Namespace, outcome: Outcome) -> None
             place = error.place or Place(str(files.asked[0]))
             batch.fail(FileError(error.cause, place, plain=plain), *files.asked)
             continue
-        for source in script.sources:
-            outcome.excerpts.add_story_file(source)
+        outcome.excerpts.add(script)
         batch.headings[heading(setup)] = None
         outcome.note_codes(codes)
         checked |= script.asked

@@ -9,6 +9,7 @@ from settext.check.fix.fixer import Obstacle, fixed_scripts
 from settext.check.linked import LinkedFiles
 from settext.check.outcome import Outcome
 from settext.check.rules import faults
+from settext.check.rules.display import MENDED_BY_BREAKS
 from settext.cli.findings import Batch, add_path_arguments, print_finding
 from settext.cli.output import note, progress, say, say_diff, say_json
 from settext.core.errors import FileError, UsageError, count, first_few
@@ -17,7 +18,6 @@ from settext.core.source import Place
 from settext.script.editing import changed_lines, file_with
 from settext.script.script import Script
 
-_OVERFLOWS = ("too-wide", "too-tall")
 _IN_BASE = "this file is the base's, which is never written to; copy it into the mod, and fix that"
 
 
@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> int:
             batch.fail(error)
             del fixed[script.path]
     # Text after an error cannot be laid out, so errors are part of what is left.
-    checks = CheckRun([*_OVERFLOWS, *(rule.code for rule in faults.FAULTS)])
+    checks = CheckRun([*MENDED_BY_BREAKS, *(rule.code for rule in faults.FAULTS)])
     files = LinkedFiles(setups).edited(fixed)
     for path in files.setups:
         try:
@@ -59,7 +59,7 @@ def run(arguments: Namespace) -> int:
     toml_paths = {setup.script.path for setup in setups if setup.script.is_toml}
 
     def reason(finding: Finding) -> str | None:
-        if finding.rule.code not in _OVERFLOWS:
+        if finding.rule.code not in MENDED_BY_BREAKS:
             return None
         if finding.place.path in batch.failures:
             return Obstacle.FILE_ERROR
@@ -77,11 +77,11 @@ def run(arguments: Namespace) -> int:
         outcomes = {"unfixed": unfixed, "passed_over": passed_over, "failed": failed}
         say_json({"written": arguments.write, "changes": changes, **outcomes})
     else:
-        if any(finding.rule.code in _OVERFLOWS for finding in left):
+        if any(finding.rule.code in MENDED_BY_BREAKS for finding in left):
             say("\nThese are left. Shorten what overflows, or make it smaller with |size|.\n")
         for finding in left:
             why = reason(finding)
-            advice = None if finding.rule.code not in _OVERFLOWS else ""
+            advice = None if finding.rule.code not in MENDED_BY_BREAKS else ""
             print_finding(finding, checks.excerpts, f"Not fixed: {why}." if why else advice)
         outcome = "changed" if arguments.write else "would change (add --write)"
         for heading in batch.headings:

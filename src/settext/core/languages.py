@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 GAME_LANGUAGES = ("en", "es", "pt", "ja", "de", "ko", "ru")
 """These may also be given by number, which is their position here."""
 UNDETERMINED = "und"
+UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u9fff"
+"""The letters of the scripts that have no spaces between words, for a pattern's brackets."""
 
 _T = TypeVar("_T")
 _TAG = re.compile("[a-z]{2,3}(-[a-z0-9]{1,8}){0,4}")

@@ -12,7 +12,7 @@ from settext.editor import Json
 from settext.markup.setup import Setup
 from settext.project.document.interface import CatalogSource, CatalogUnit, Placeholder
 from settext.translation.glossary import WORD
-from settext.yarn.line_parser import UNITY_TAG
+from settext.yarn.line_parser import MARKUP
 from settext.yarn.markup import categories_of_whole_numbers, form_name
 
 _COMPARED = 24
@@ -20,7 +20,7 @@ _COMMON = 300
 """A word that more texts have says little about which of them are similar."""
 _COMMANDS = {
     "settext": re.compile(r"\|([^|,]*)[^|]*\||@[A-Z0-9]+@"),
-    "yarn": re.compile(rf"(?<!\\)(?:\[(/?\w*)[^\[\]]*\]|\{{\d+\}}|{UNITY_TAG})"),
+    "yarn": re.compile(rf"(?<!\\)(?:{MARKUP})"),
 }
 _PLURAL = re.compile(
     r"\|\s*(?i:plural)\s*,[^,|]*,|\[\s*(plural|ordinal)\s.*?(value\s*=\s*[^\s/\]]+)"

@@ -13,6 +13,7 @@ from lsprotocol.types import DiagnosticSeverity
 from settext.check.findings import Finding, Severity
 from settext.check.outcome import EACH, gathered
 from settext.check.quotes import piece_at
+from settext.check.rules.display import MENDED_BY_BREAKS
 from settext.core.errors import SetTextError
 from settext.core.source import Place
 from settext.lsp.server import (
@@ -113,7 +114,7 @@ def _cures(finding: Finding, document: Document) -> Iterator[tuple[str, types.Te
     if (meant := finding.meant) and (slip := _slip(finding, meant)):
         where = range_at(place._replace(column=slip.start() + 1), len(slip[0]))
         yield f"Change '{slip[0]}' to '{meant}'", types.TextEdit(where, meant)
-    if finding.rule.code in ("too-wide", "too-tall") and (entry := document.entry_at(place)):
+    if finding.rule.code in MENDED_BY_BREAKS and (entry := document.entry_at(place)):
         source = document.entries[entry[0]]
         if fixed := document.fixed(entry[0]):
             where = range_in(source, 0, len(source.text))

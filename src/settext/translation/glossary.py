@@ -13,13 +13,13 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from settext.bugfables.names import PLACEHOLDER
-from settext.core.languages import for_language, language_tag
+from settext.core.languages import UNSPACED, for_language, language_tag
 from settext.fonts.font import count_words
 from settext.markup.tokens import COMMAND, command_name
 from settext.translation.catalog import is_name_id
 from settext.translation.pairing import AnyUnit
 from settext.translation.units import VALUES
-from settext.yarn.line_parser import UNITY_TAG
+from settext.yarn.line_parser import MARKUP
 
 TERM_FIELDS = {
     "items.name": "item",
@@ -34,7 +34,7 @@ _ROW = re.compile(r":\d+(\.\w+)?#1$")
 _SAMPLE = 20
 """How many of the units that name a term show whether translators keep it as it is."""
 
-_WIDE = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u9fff\uac00-\ud7af"
+_WIDE = rf"{UNSPACED}\uac00-\ud7af"  # Korean writes its particles on to the word.
 WORD = re.compile(rf"[+{_WIDE}]|[^\W_{_WIDE}]+")
 """Where spaces do not tell words or their particles apart, each letter counts as one.
 
@@ -45,7 +45,7 @@ _VES = re.compile("(?<=ea|oa|ie|[eo]l|ni|wi)(?:ves|fe)$")
 _STOP = re.compile("[.!?,]")
 _IN_SENTENCE = re.compile(r"[\w,;◆]\s*[(\"“„«']?$")
 _BETWEEN_SENTENCES = re.compile(r"(?<=[^.][.!?؟])\s+(?=\S)|(?<=[。！？])\s*(?=\w)")
-_MARKUP = re.compile(rf"\\(.)|\[[^\[\]]*\]|\{{\d+\}}|{UNITY_TAG}")
+_MARKUP = re.compile(rf"\\(.)|{MARKUP}")
 _FORM = re.compile(r'(?<!value)=(?:"([^"]*)"|([^\s/\]]+))')
 
 TranslationOf = Callable[[str], str | None]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from settext.core.alignment import Link, Piece, align
 from settext.core.errors import SetTextError
+from settext.core.languages import UNSPACED
 from settext.core.lists import grouped
 from settext.core.matching import Verdict
 from settext.core.source import Key, Place, Source
@@ -29,7 +30,7 @@ from settext.translation.units import VALUES, Unit, bound, file_name, units_in_l
 _NEXT = "|next|"
 _LINE = re.compile(r"\|(?:pause|unpause|shop|library)?line\|", re.IGNORECASE)
 _COLOR = re.compile(r"\|color,([^|]*)\|", re.IGNORECASE)
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]")
+_UNSPACED = re.compile(rf"[{UNSPACED}\u3000-\u30ff\uff00-\uffef]")  # With their punctuation.
 _SENTENCE_END = re.compile(r"[.!?…。！？~♪—-]\W*$")
 _NEARBY = 12
 """How many of a translation's breaks are tried for one of the source's."""

@@ -41,8 +41,9 @@ UNITY_TAGS = _LONE_TAGS | {
     *("quad", "rotate", "smallcaps", "style", "sub", "sup", "uppercase", "voffset", "width"),
 }
 """A player of a Unity game never sees these as letters. Any other, such as `<sighs>`, is text."""
-UNITY_TAG = rf"(?ai:</?(?:{'|'.join(UNITY_TAGS)}|(?=#))(?:{_BEFORE_TAG_VALUE}{_TAG_VALUE}| */?)>)"
-"""A `TAG` with one of those names. It has no groups, so it can be part of another pattern."""
+_UNITY_TAG = rf"(?ai:</?(?:{'|'.join(UNITY_TAGS)}|(?=#))(?:{_BEFORE_TAG_VALUE}{_TAG_VALUE}| */?)>)"
+MARKUP = rf"\[(?P<marker>/?\w*+)[^\[\]]*\]|\{{\d+\}}|{_UNITY_TAG}"
+"""A marker, a value or one of Unity's tags, in text that need not be valid."""
 
 _NAMES_NOBODY = re.compile(
     r"""(?<![A-Za-z\d])\d+:\d | \s\{:[{\d] | \d/\d+:  # A time, a score or a count

@@ -1,9 +1,8 @@
 """What is wrong with a catalog's entries, as far as it shows without laying them out."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 
-from settext.check.comparing.strings import from_difference, needs_translating
+from settext.check.comparing.strings import bare_words, from_difference, needs_translating
 from settext.check.findings import Finding
 from settext.check.rules.display import missing_glyphs
 from settext.check.rules.translation import MISMATCH, OUTDATED, UNTRANSLATED, Undone
@@ -13,6 +12,7 @@ from settext.markup.setup import Setup
 from settext.script.texts import ScriptText
 from settext.translation.catalog import Catalog, Entry, is_name_id
 from settext.translation.formats.string_table import is_kept
+from settext.translation.glossary import plain_yarn
 from settext.translation.pairing import AnyUnit, PairedCatalog
 from settext.translation.story import StoryUnit, Translation
 from settext.translation.units import Name, Unit
@@ -20,6 +20,7 @@ from settext.translation.units import Name, Unit
 _STALE = "Run 'settext extract' again. It marks the translation for review."
 _BARS = "Remove them. A name shows as it is written."
 _IN_BUILD = "Correct the translation. Until then, the build keeps the source's words for this unit."
+_IN_PLAY = "Correct the translation. Until then, this unit plays in the source's words."
 
 
 def place_in(catalog: Catalog, entry: Entry, offset: int = 0) -> Place:
@@ -34,39 +35,38 @@ def unit_findings(
     errors: Callable[[Unit], Iterable[tuple[int, str]]],
 ) -> Iterator[Finding]:
     """`errors` gives what keeps its translation out of a build, each after its offset."""
-    if undone := _undone(unit, catalog, needs_translating):
+    if undone := _undone(unit, catalog, bare_words):
         yield undone
     elif entry := catalog.entry_at(unit.id):
         for offset, message in errors(unit):
-            yield Finding(
-                place_in(catalog, entry, offset), MISMATCH, message, tool_advice=_IN_BUILD
-            )
-        yield from _missing_letters(entry, entry.translation, entry.source, catalog, setup)
+            place = place_in(catalog, entry, offset)
+            yield Finding(place, MISMATCH, message, tool_advice=_IN_BUILD)
+        yield from _missing_letters(entry, unit, catalog, setup)
 
 
 def name_findings(names: Iterable[Name], catalog: PairedCatalog, setup: Setup) -> Iterator[Finding]:
     for name in names:
         entry = catalog.entry_at(name.id)
-        if undone := _undone(name, catalog, lambda _: False):
+        if undone := _undone(name, catalog, bare_words):
             yield undone
         elif entry and "|" in entry.translation:
             place = place_in(catalog, entry, entry.translation.index("|"))
             yield Finding(place, MISMATCH, "a name takes no commands", hint=_BARS)
         elif entry:
-            yield from _missing_letters(entry, entry.translation, entry.source, catalog, setup)
+            yield from _missing_letters(entry, name, catalog, setup)
 
 
-def _undone(
-    unit: AnyUnit, catalog: PairedCatalog, has_words: Callable[[str], bool]
-) -> Finding | None:
-    """A copy of the source counts only if `has_words` says that there is something to translate."""
+def _undone(unit: AnyUnit, catalog: PairedCatalog, plain: Callable[[str], str]) -> Finding | None:
+    """`plain` takes the markup out of a text. A name may stay as it is in the source."""
     if (entry := catalog.entry_at(unit.id)) is None:
         entry, how = Entry(unit.id, unit.text), Undone.ABSENT
     elif not entry.translation.strip():
         how = Undone.EMPTY
     elif entry.needs_review:
         how = Undone.FOR_REVIEW
-    elif entry.translation.strip() == unit.text and has_words(unit.text):
+    elif entry.translation.strip() != unit.text or is_name_id(unit.id) or is_kept(entry):
+        return None
+    elif needs_translating(plain(unit.text)):
         how = Undone.SAME
     else:
         return None
@@ -75,11 +75,11 @@ def _undone(
 
 
 def _missing_letters(
-    entry: Entry, markup: str, source: str, catalog: Catalog, setup: Setup
+    entry: Entry, unit: AnyUnit, catalog: Catalog, setup: Setup
 ) -> Iterator[Finding]:
-    text = Source(markup)
+    text = Source(entry.translation)
     for finding in missing_glyphs(ScriptText(text), setup):
-        if finding.item not in source:
+        if finding.item not in unit.text:
             offset = text.offset_of(finding.place) or 0
             yield finding._replace(place=place_in(catalog, entry, offset))
 
@@ -108,10 +108,6 @@ def gone(entry: Entry, catalog: Catalog) -> Finding:
     return Finding(place_in(catalog, entry), OUTDATED, f"the source no longer has {what}")
 
 
-_IN_PLAY = "Correct the translation. Until then, this unit plays in the source's words."
-_NO_WORDS = re.compile(r"\[[^\[\]]*\]|\{[0-9]+\}")
-
-
 def story_findings(translation: Translation, shown: Setup) -> Iterator[Finding]:
     catalog = translation.catalog
     for unit in translation.units.values():
@@ -122,18 +118,12 @@ def story_findings(translation: Translation, shown: Setup) -> Iterator[Finding]:
 
 def entry_findings(unit: StoryUnit, translation: Translation, shown: Setup) -> Iterator[Finding]:
     catalog = translation.catalog
-    entry = catalog.entry_at(unit.id)
-    may_stay = unit.is_name or bool(entry and is_kept(entry))
-    if undone := _undone(unit, catalog, lambda text: not may_stay and _has_words(text)):
+    if undone := _undone(unit, catalog, plain_yarn):
         yield undone
-    elif entry:
+    elif entry := catalog.entry_at(unit.id):
         start = max(entry.translation.find(translation.words(entry, unit)), 0)
         for offset, message in translation.errors(entry, unit):
             place = place_in(catalog, entry, start + offset)
             yield Finding(place, MISMATCH, message, tool_advice=_IN_PLAY)
         markup = entry.translation.replace("|", " ")  # To that rule, a bar starts a command.
-        yield from _missing_letters(entry, markup, unit.text, catalog, shown)
-
-
-def _has_words(text: str) -> bool:
-    return sum(map(str.isalpha, _NO_WORDS.sub("", text))) > 1
+        yield from _missing_letters(entry._replace(translation=markup), unit, catalog, shown)

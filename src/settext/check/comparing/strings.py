@@ -68,9 +68,9 @@ def bare_words(text: str) -> str:
     return "".join(COMMAND.sub("", text).split())
 
 
-def needs_translating(text: str) -> bool:
+def needs_translating(words: str) -> bool:
     """Dots, numbers and single letters read the same in most languages."""
-    return sum(map(str.isalpha, bare_words(text))) > 1
+    return sum(map(str.isalpha, words)) > 1
 
 
 def from_difference(ours: str, theirs: str) -> tuple[str, str]:

@@ -230,9 +230,9 @@ class Comparison:
             # Breaks that were added since may have made other boxes of the same words.
             is_copy = bare_words(ours.text) == bare_words(theirs.text)
             for unit in units:
-                if needs_translating(unit.text):
+                if needs_translating(words := bare_words(unit.text)):
                     total += 1
-                    if bare_words(unit.text) in known or (is_copy and not unit.depth):
+                    if words in known or (is_copy and not unit.depth):
                         message = f"'{excerpt(unit.text)}' is as in the source"
                         found.append(Finding(unit.place, UNTRANSLATED, message, Undone.SAME))
         return found, total

@@ -102,6 +102,8 @@ TOO_TALL = Rule(
     in_box=too_tall,
 )
 
+MENDED_BY_BREAKS = TOO_WIDE.code, TOO_TALL.code
+
 
 def _pieces(text: str, span: Span, setup: Setup) -> Iterator[tuple[str, Span]]:
     """Yield what is shown as letters, inside bubbles, options, ruby and plurals too."""

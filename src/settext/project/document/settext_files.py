@@ -16,6 +16,7 @@ from settext.check.checker import read_config
 from settext.check.findings import Finding
 from settext.check.fix.fixer import Obstacle, fixed_line
 from settext.check.recheck import FileCheck, comparison_of, line_findings, shown_lines
+from settext.check.rules.display import MENDED_BY_BREAKS
 from settext.check.rules.faults import faults_of_markup
 from settext.core.errors import MissingLineError
 from settext.core.files import read_text
@@ -173,7 +174,7 @@ class SetTextDocument(Document):
     def _advice(self, id: str, finding: Finding) -> str:
         """An overflow's own advice is to run `fix`, which may be of no use."""
         advice, place = finding.advice, finding.place._replace(line_id=None)
-        if finding.rule.code not in ("too-wide", "too-tall"):
+        if finding.rule.code not in MENDED_BY_BREAKS:
             return advice
         fixed, obstacles = self._fix(id)
         why = obstacles.get(place) or obstacles.get(place._replace(column=None))

@@ -52,11 +52,11 @@ from settext.translation.story import (
 )
 from settext.translation.units import role_area
 from settext.yarn import tree
-from settext.yarn.line_parser import UNITY_TAG, MarkupError, RawText, Slot, pieces_of
+from settext.yarn.line_parser import MARKUP, MarkupError, RawText, Slot, pieces_of
 from settext.yarn.machine import Say
 from settext.yarn.markup import MarkupWarning, mark_up, speaker_in
 
-_TO_KEEP = re.compile(rf"\\.|(\[[^\[\]]*\]|\{{\d+\}}|{UNITY_TAG})")
+_TO_KEEP = re.compile(rf"\\.|({MARKUP})")
 _GRAMMAR = re.compile(r"\[\s*(?:plural|ordinal|select|ruby|/ruby|br)\b|(?i:<br\b)")
 _SIGNS = re.compile(r"[\[\]{}\\]")
 _PLAYED = "<the unit>"
@@ -164,7 +164,9 @@ class YarnSource(CatalogSource):
     def placeholders(self, id: str) -> list[Placeholder]:
         unit = self._units[id]
         values = _values(unit)
-        found = dict.fromkeys(filter(None, () if unit.is_name else _TO_KEEP.findall(unit.text)))
+        found = dict.fromkeys(
+            it for it, _ in _TO_KEEP.findall(unit.text) if it and not unit.is_name
+        )
         return [
             Placeholder(it, _meaning(it, values.get(it)), not _GRAMMAR.match(it)) for it in found
         ]
