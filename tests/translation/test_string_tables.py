@@ -122,6 +122,6 @@ def test_a_space_may_follow_a_closing_quote(cli, table):
     assert read_catalog("pl.csv").entries[0].translation == 'Hej, "ty" , tam'
 
 
-def test_a_table_is_known_by_its_header_however_long_its_title_is():
+def test_a_table_is_known_by_its_header_however_long_its_title_is(cli):
     write("pl.csv", f"{'Read me. ' * 2000}\n{HEAD}pl,line:a,Pa\n")
     assert [each.translation for each in read_catalog("pl.csv").entries] == ["Pa"]
