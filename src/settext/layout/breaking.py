@@ -13,7 +13,8 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, repeat
+from functools import partial
+from itertools import accumulate
 from math import ceil, inf
 from operator import not_
 
@@ -149,11 +150,13 @@ def prices(
     if are_words:
         words = range(len(ends))
     elif not text.isascii() and _UNSPACED.search(text):
-        after_words = {
-            end: BEFORE_PARTICLE if "ぁ" <= text[end] <= "ゖ" and text[end - 1].isalnum() else 0.0
-            for end in boundaries(text, "Word", language)[:-1]
-        }
-        line_ends[1:-1] = map(after_words.get, ends[1:-1], repeat(INSIDE_WORD))
+        word_ends = set(boundaries(text, "Word", language))
+        line_ends[1:-1] = [
+            (BEFORE_PARTICLE if "ぁ" <= text[end] <= "ゖ" and text[end - 1].isalnum() else 0.0)
+            if end in word_ends
+            else INSIDE_WORD
+            for end in ends[1:-1]
+        ]
         words = list(accumulate(map(not_, line_ends)))
     else:
         is_apart = [text[end - 1].isspace() or text[end].isspace() for end in ends[1:-1]]
@@ -164,19 +167,17 @@ def prices(
         stranded = {found.end() for found in _ONE_LETTER_WORD.finditer(text)}
         for number, end in enumerate(ends):
             line_ends[number] = STRANDED_LETTER if end in stranded else line_ends[number]
+    return Prices(words, line_ends, partial(_cut_prices, text, language, ends, line_ends))
 
-    def cuts() -> list[float]:
-        at_marks = {
-            offset: 0.0 if each.is_sentence else CUT_AT_COMMA
-            for each in endings(text, language)
-            for offset in range(each.end, each.next + 1)
-        }
-        return [
-            at_marks.get(end, CUT_IN_CLAUSE + CUT_IN_WORD * price)
-            for end, price in zip(ends, line_ends, strict=True)
-        ]
 
-    return Prices(words, line_ends, cuts)
+def _cut_prices(
+    text: str, language: str, ends: Sequence[int], of_lines: list[float]
+) -> list[float]:
+    cuts = [CUT_IN_CLAUSE + CUT_IN_WORD * price for price in of_lines]
+    for each in endings(text, language):
+        for number in range(bisect_left(ends, each.end), bisect_right(ends, each.next)):
+            cuts[number] = 0.0 if each.is_sentence else CUT_AT_COMMA
+    return cuts
 
 
 MOST_BLANK_LINES = 30
@@ -216,25 +217,25 @@ def greedy(fragments: Fragments, space: Space, sentence_end: Callable[[int, int]
     last, room, tallest = len(rights) - 1, space.width + TOLERANCE, height + space.slack + TOLERANCE
     box: list[int] = []
     plan = [box]
-    # For each line of the box, blank ones too: the first break at which a cut would keep it.
-    after_line = [1] * min(space.lines, height)
+    # For each line of the box, blank ones too: the break that it starts at.
+    line_starts = [0] * min(space.lines, height)
     start = 0
     while start < last:
         end = bisect_right(rights, lefts[start] + room, start + 2) - 1
-        bottom, count = top + 1.0, 1
+        bottom, blank = top + 1.0, 0
         if heights:
             gap = fragments.gaps.get(start, 0.0) if box else 0.0
-            bottom, count = top + gap + max(heights[start:end]), 1 + blank_lines(gap)
-        if bottom <= tallest and len(after_line) + count <= height:
+            bottom, blank = top + gap + max(heights[start:end]), blank_lines(gap)
+        if bottom <= tallest and len(line_starts) + blank < height:
             box.append(end)
-            after_line += [start + 1] * count
+            line_starts += (start,) * (blank + 1)
             start, top = end, bottom
             continue
         if box:
-            cut = sentence_end(after_line[(len(after_line) - 1) // 2], start)
+            cut = sentence_end(line_starts[(len(line_starts) - 1) // 2] + 1, start)
             if cut < start:
                 box[bisect_left(box, cut) :], start = [cut], cut
-        box, after_line, top = [], [], 0.0
+        box, line_starts, top = [], [], 0.0
         plan.append(box)
     return plan
 
@@ -295,46 +296,45 @@ class _Search:
         self.last, self.has_bottom = last, has_bottom
         self.known: dict[_State, _Way] = {}
         self.cuts: Sequence[float] = ()
-        self.floors: list[float] = []
+        self.floors: Sequence[float] = ()
         """The least that a cut at each break costs, with the boxes and cuts that must follow."""
-        self.reaches = reaches = [-last]
-        """Negated, the earliest break from which 0, 1, 2... lines can reach the last."""
-        lefts, rights, room = fragments.lefts, fragments.rights, space.width + 2 * TOLERANCE
-        while last and has_bottom:
-            last = bisect_left(lefts, rights[last] - room, 0, last - 1)
-            reaches.append(-last)
-        last_line = bisect_left(lefts, rights[self.last] - space.width, 0, self.last - 1)
-        last_word = bisect_left(prices.words, prices.words[self.last - 1])
-        self.free = range(0) if fragments.heights else range(last_line, last_word)
+        lefts, rights, words = fragments.lefts, fragments.rights, prices.words
+        last_line = bisect_left(lefts, rights[last] - space.width, 0, last - 1)
+        self.free = range(
+            last_line, 0 if fragments.heights else bisect_left(words, words[last - 1])
+        )
         """The breaks after which the rest is one line of several words, which costs nothing."""
+        self.reaches = reaches = [last]
+        """The earliest break from which 0, 1, 2... of a box's lines can reach the last."""
+        room = space.width + 2 * TOLERANCE
+        for _ in range(space.height if has_bottom else 0):
+            last = last and bisect_left(lefts, rights[last] - room, 0, last - 1)
+            reaches.append(last)
 
     def plan(self, first: int) -> Plan:
         if self.last - first > _DEEPEST_CALLS:
             for start in range(self.last - 1, first, -1):
                 self._way_from((start, 0, 0 if self.has_bottom else 1))
-        height, top, lines = self.space.height, self.space.top, self.space.lines
-        plan: Plan = [[]]
-        state = first, 0, 0
-        if self.has_bottom and top:
-            state = first, _steps(top, self.space.steps), lines
-        way: _Way | None = self._way_from(state) if lines < height else _NO_WAY
+        box: list[int] = []
+        space, plan, state = self.space, [box], (first, 0, 0)
+        if space.top and self.has_bottom:
+            state = first, _steps(space.top, space.steps), space.lines
+        way: _Way | None = self._way_from(state) if space.lines < space.height else _NO_WAY
         if way is _NO_WAY:  # Not even one line fits under what the box holds.
             way = self._way_from((first, 0, 0))
-            plan.append([])
+            plan.append(box := [])
         while way:
             _, end, way, is_cut = way
-            plan[-1].append(end)
+            box.append(end)
             if is_cut:
-                plan.append([])
+                plan.append(box := [])
         return plan
 
-    def _price_cuts(self) -> list[float]:
+    def _price_cuts(self) -> Sequence[float]:
         self.cuts = self.prices.cuts()
         self.floors = floors = [cut + FURTHER_BOX for cut in self.cuts]
-        height = self.space.height
-        last_box = -self.reaches[height] if height < len(self.reaches) else 0
-        for start in range(last_box - 1, 0, -1):
-            floors[start] += self._cheapest_cut(start, height)
+        for start in range(self.reaches[-1] - 1, 0, -1):
+            floors[start] += self._cheapest_cut(start, self.space.height)
         return floors
 
     def _cheapest_cut(self, start: int, lines: int) -> float:
@@ -347,17 +347,14 @@ class _Search:
 
     def _way_from(self, state: _State) -> _Way:
         start, top, lines = state
-        fragments, space, words = self.fragments, self.space, self.prices.words
-        rights, heights, gaps = fragments.rights, fragments.heights, fragments.gaps
-        width, most_lines, steps = space.width, space.height, space.steps
-        known, last, reaches, has_bottom = self.known, self.last, self.reaches, self.has_bottom
-        left, first_word = fragments.lefts[start], words[start]
-        least, way = inf, _NO_WAY
+        fragments, space, prices = self.fragments, self.space, self.prices
+        rights, left, width = fragments.rights, fragments.lefts[start], space.width
+        last, has_bottom, line_ends = self.last, self.has_bottom, prices.line_ends
         longest = bisect_right(rights, left + width + TOLERANCE, start + 2, last + 1) - 1
-        floors, floor = self.floors, 0.0  # The least that the rest costs if the box goes on.
-        lines_left = most_lines - lines - 1
-        if must_cut := has_bottom and bisect_left(reaches, -start) > lines_left + 1:
-            floors = floors or self._price_cuts()
+        lines_left = space.height - lines - 1
+        least, way, floor = inf, _NO_WAY, 0.0  # The floor is what the rest costs in this box.
+        if must_cut := has_bottom and start < self.reaches[lines_left + 1]:
+            floors = self.floors or self._price_cuts()
             floor = self._cheapest_cut(longest, lines_left)
         for end in range(longest, start, -1):
             if must_cut:
@@ -365,27 +362,28 @@ class _Search:
                     floor = floors[end + 1]
                 if least <= floor and least <= floors[end]:
                     continue
-            empty = 1 - (rights[end] - left) / width
+            empty = 1.0 - (rights[end] - left) / width
             ragged = RAGGED * empty * empty
             if least <= ragged:
                 break
-            bottom = top + steps
-            if heights:
-                bottom = top + _steps(max(heights[start:end]), steps)
-                if (
-                    has_bottom
-                    and (top or lines)
-                    and bottom > (most_lines + space.slack) * steps + TOLERANCE
-                ):
+            cost = ragged + line_ends[end]
+            if least <= FURTHER_BOX:  # No cut can do better.
+                if has_bottom and end < self.reaches[lines_left]:
+                    break  # This line, and any shorter one, leaves more than the box can hold.
+                if least <= cost:
                     continue
-            elif bottom > most_lines * steps and has_bottom:
-                continue
+            bottom = top + space.steps
+            if fragments.heights:
+                bottom = top + _steps(max(fragments.heights[start:end]), space.steps)
+                tallest = (space.height + space.slack) * space.steps + TOLERANCE
+                if has_bottom and (top or lines) and bottom > tallest:
+                    continue
             # What the line costs if no other follows it in its box or paragraph.
             closing = 0.0
-            if words[end - 1] == first_word:
+            if prices.words[end - 1] == prices.words[start]:
                 if not lines:
                     closing = ONE_WORD_BOX
-                elif empty > 1 - SHORT and start not in gaps:
+                elif empty > 1 - SHORT and start not in fragments.gaps:
                     closing = SHORT_LAST_LINE
             if end == last:
                 least = closing if lines else closing + ragged
@@ -394,32 +392,30 @@ class _Search:
                     break
                 continue
 
-            if least <= FURTHER_BOX and has_bottom and bisect_left(reaches, -end) > lines_left:
-                break  # This line, and any shorter one, leaves more than the box can hold.
-            cost, below = ragged + self.prices.line_ends[end], lines + 1
-            if end in gaps:
-                cost = closing if lines else 0.0
-                bottom, below = bottom + _steps(gaps[end], steps), below + blank_lines(gaps[end])
+            below = lines + 1
+            if end in fragments.gaps:
+                cost, gap = closing if lines else 0.0, fragments.gaps[end]
+                bottom, below = bottom + _steps(gap, space.steps), below + blank_lines(gap)
             if not has_bottom:
                 bottom, below = 0, 1
-            if below < most_lines and cost + floor < least:
+            if below < space.height and cost + floor < least:
                 if end in self.free:
                     rest: _Way = 0.0, last, None, False
                 else:
-                    rest = known.get(following := (end, bottom, below)) or self._way_from(following)
+                    rest = self.known.get(after := (end, bottom, below)) or self._way_from(after)
                 if cost + rest[0] < least:
                     least = cost + rest[0]
                     way = least, end, rest, False
-            if has_bottom and least > FURTHER_BOX:
-                floors = floors or self.floors or self._price_cuts()
+            if least > FURTHER_BOX and has_bottom:
+                floors = self.floors or self._price_cuts()
                 cut = self.cuts[end]
                 own = cut + closing + (ragged if cut or not lines else 0.0)
                 if own - cut + floors[end] < least:
-                    rest = known.get(following := (end, 0, 0)) or self._way_from(following)
+                    rest = self.known.get(after := (end, 0, 0)) or self._way_from(after)
                     if own + FURTHER_BOX + rest[0] < least:
                         least = own + FURTHER_BOX + rest[0]
                         way = least, end, rest, True
-        known[state] = way
+        self.known[state] = way
         return way
 
 

@@ -12,11 +12,11 @@ over what is left.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.util import find_spec
-from itertools import accumulate, chain, count, groupby, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 from math import inf
 from operator import add, attrgetter, itemgetter
 from typing import Any
@@ -169,7 +169,7 @@ class Fragments:
     lefts: Sequence[float]
     rights: Sequence[float]
     heights: Sequence[float]
-    """Of each fragment, in lines. Empty if all are 1."""
+    """Of each fragment, in lines. Empty if all are 1, and no gap has any height."""
     gaps: Mapping[int, float]
     """The breaks that the author forces, each with the room that is left blank below it."""
     hyphens: Mapping[int, float]
@@ -187,33 +187,31 @@ class Fragments:
 
 def measure_words(passage: Passage, area: Area) -> Fragments | None:
     """Measure lines of plain words at size 1, each of which fits the box. Else return None."""
-    for run in passage.runs:
-        is_plain = _size_and_type(run.style) == _PLAIN and run.feed in _PLAIN_FEEDS
-        if not is_plain or run.sprite or run.ruby:
+    for _, style, _, sprite, ruby, feed in passage.runs:
+        if sprite or ruby or feed not in _PLAIN_FEEDS or _size_and_type(style) != _PLAIN:
             return None
-    text, room = passage.content, area.width
+    text = passage.content
     # Text without spaces is one long word, which is no use to remember.
-    if (" " in text or text.isascii()) and "-" not in text and "—" not in text:
+    if (" " in text or text.isascii()) and not ("\n" in text or "-" in text or "—" in text):
         words = _split_but_before_dots(text) if " ." in text else text.split(" ")
         simple, space = _simple_widths(area.font)
-        widths = list(map(simple.__getitem__, words))
-        lefts = list(accumulate(widths, initial=0.0))
-        total = lefts[-1]
-        if total - space <= room:  # It fits on a line, so its breaks do not matter.
-            ends, edges = [0, len(text)], [0.0, total - space]
+        widths = [*map(simple, words)]
+        width = sum(widths) - space
+        if width <= area.width:  # It fits on a line, so its breaks do not matter.
+            ends, edges = [0, len(text)], (0.0, width)
             return Fragments(ends, ends, edges, edges, (), _NONE, _NONE)
-        if total < inf:  # Its spaces are its only break opportunities.
-            if max(widths) > room:
+        if width < inf:  # Its spaces are its only break opportunities.
+            if max(widths) > area.width:
                 return None
-            ends = list(map(add, accumulate(map(len, words), initial=0), count()))
+            ends = [0, *accumulate([len(word) + 1 for word in words])]
             ends[-1] -= 1
-            rights = list(accumulate(widths, initial=-space))
+            lefts, rights = [0.0, *accumulate(widths)], [*accumulate([-space, *widths])]
             return Fragments(ends, ends, lefts, rights, (), _NONE, _NONE, True)
     return _measure_by_unicode(text, area)
 
 
 def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
-    lines, font, room = text.split("\n"), area.font, area.width
+    lines, font = text.split("\n"), area.font
     # What is unprintable here: soft hyphens, and every other kind of space.
     if not (min(lines)[:1] > " " and all(map(str.isprintable, lines))):
         return None
@@ -225,39 +223,39 @@ def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
         ends[number], gaps[number] = feed, 0.0
     if " " in text or gaps:
         of_piece = _piece_widths(font)
-        widths = [of_piece[text[start:end]] for start, end in pairwise(starts)]
-        inks, spaced = list(map(itemgetter(0), widths)), list(map(itemgetter(1), widths))
+        widths = [of_piece(text[start:end]) for start, end in pairwise(starts)]
+        inks, spaced = [*map(itemgetter(0), widths)], [*map(itemgetter(1), widths)]
         for number in gaps:
-            spaced[number - 1] += room + 1  # So that no line reaches across.
-        lefts = list(accumulate(spaced, initial=0.0))
+            spaced[number - 1] += area.width + 1  # So that no line reaches across.
+        lefts = [0.0, *accumulate(spaced)]
         rights = [0.0, *map(add, lefts, inks)]
     else:
-        of_word = font.ink_widths
-        inks = [of_word[text[start:end]] for start, end in pairwise(starts)]
-        lefts = rights = list(accumulate(inks, initial=0.0))
-    if lefts[-1] > room and max(inks) > room:
+        of_word = font.ink_widths.__getitem__
+        inks = [of_word(text[start:end]) for start, end in pairwise(starts)]
+        lefts = rights = [0.0, *accumulate(inks)]
+    if lefts[-1] > area.width and max(inks) > area.width:
         return None
     return Fragments(starts, ends, lefts, rights, (), gaps, _NONE)
 
 
 @lru_cache(maxsize=16)
-def _simple_widths(font: Font) -> tuple[WordCache[float], float]:
+def _simple_widths(font: Font) -> tuple[Callable[[str], float], float]:
     """Of a word and its space, infinite unless it surely breaks there alone; and of a space."""
     widths = WordCache(lambda word: font.word_width(word) if _SIMPLE_WORD(word) else inf)
-    return widths, font.word_width("")
+    return widths.__getitem__, font.word_width("")
 
 
 @lru_cache(maxsize=16)
-def _piece_widths(font: Font) -> WordCache[tuple[float, float]]:
+def _piece_widths(font: Font) -> Callable[[str], tuple[float, float]]:
     """Of words without the spaces after them, and with those."""
     simple, space = _simple_widths(font)
 
     def measure(piece: str) -> tuple[float, float]:
         word = piece.rstrip(" \n")
-        ink = (simple[word] if simple.get(word, inf) < inf else font.word_width(word)) - space
+        ink = (width if (width := simple(word)) < inf else font.word_width(word)) - space
         return ink, ink + piece.count(" ", len(word)) * space
 
-    return WordCache(measure)
+    return WordCache(measure).__getitem__
 
 
 def measure_letters(passage: Passage, area: Area, start: int = 0, pen: int = 0) -> Fragments:
@@ -320,16 +318,17 @@ class _Cutter:
             self._shift += self._area.width + 1  # So that no line reaches across.
 
     def _add(self, start: int, ink_start: int, ink_end: int, is_hyphenated: bool) -> None:
-        width, room = self._width, self._area.width + TOLERANCE
-        last = ink_end - 1
-        hyphen = self._area.hyphen_width(self._passage.run_at(last).style) if is_hyphenated else 0.0
-        if width(start, ink_end) > room and start >= self._pen:
-            start = ink_start  # The word matters more than the spaces before it.
-        if width(start, ink_end) > room:
-            for end in self._splits(start, ink_end):
+        width, room = self._width(start, ink_end), self._area.width + TOLERANCE
+        if width > room:
+            if start >= self._pen:
+                start = ink_start  # The word matters more than the spaces before it.
+            for end in self._splits(start, ink_end) if self._width(start, ink_end) > room else ():
                 self._append(start, end, 0.0)
                 start = end
-        self._append(start, ink_end, hyphen if width(start, ink_end) + hyphen <= room else 0.0)
+            width = self._width(start, ink_end)
+        run = self._passage.run_at(ink_end - 1) if is_hyphenated else None
+        hyphen = self._area.hyphen_width(run.style) if run else 0.0
+        self._append(start, ink_end, hyphen if width + hyphen <= room else 0.0)
 
     def _width(self, start: int, end: int) -> float:
         return self._x[end] + self._after.get(end, 0) - self._x[start] + self._before.get(start, 0)
@@ -366,8 +365,8 @@ class _Cutter:
 
     def _height(self, start: int, end: int) -> float:
         run, run_end = self._passage.run_and_end_at(start)
-        if end <= run_end and run.style.size_y == 1 and not run.ruby:
-            return 1.0
+        if end <= run_end and not (run.ruby or self._text[start].isspace()):
+            return float(run.style.size_y)
         font, leading = self._area.font, self._area.leading
         sizes = (
             run.style.size_y * (font.ruby_height(run.text, run.ruby, leading) if run.ruby else 1)

@@ -40,11 +40,12 @@ RIGHT_TO_LEFT = re.compile(
 _RTL_LANGUAGE = re.compile(
     r"(?!.*-(latn|cyrl|deva))(ar|arc|ckb|dv|fa|he|iw|ks|nqo|ps|sd|syr|ug|ur|yi)\b|.*-(arab|hebr)\b"
 )
+_is_rtl_language = lru_cache(maxsize=16)(_RTL_LANGUAGE.match)
 
 
 def direction_of(passage: Passage, language: str) -> Direction:
     """Its language's, unless all of its own words, without inserted values, go the other way."""
-    is_rtl = language != "en" and _RTL_LANGUAGE.match(language)
+    is_rtl = language != "en" and _is_rtl_language(language)
     if not is_rtl and (passage.content.isascii() or not RIGHT_TO_LEFT.search(passage.content)):
         return "ltr"
     own = directions_in("".join([run.text for run in passage.runs if not run.span.pinned]))
@@ -99,11 +100,12 @@ def _boxes_of_words(
     for box in plan:
         lines, bottom = [], 0.0
         for end in box:
-            width = ((rights[end] - lefts[start]) * 1e6 + 0.5) // 1 / 1e6  # A quicker `round`.
-            first, after = fragments.starts[start], fragments.ends[end]
-            x, bottom, start = room - width if direction == "rtl" else 0.0, bottom + 1.0, end
+            width = ((rights[end] - lefts[start]) * 1e6 + 0.5) // 1.0 / 1e6  # A quicker `round`.
+            x = room - width if direction == "rtl" else 0.0
+            first, after, bottom = fragments.starts[start], fragments.ends[end], bottom + 1.0
             line = passage, first, after, width, x, bottom, 1.0, direction, 0, AS_WRITTEN
             lines.append(new_tuple(Line, line))
+            start = end
         look = _look_of(lines, passage) if passage.earlier_looks else passage.look
         boxes.append(new_tuple(Box, (tuple(lines), area, look, ())))
     return boxes
