@@ -10,7 +10,7 @@ docs/line-breaking.md says which sizes are documented, and how the others follow
 import re
 from collections.abc import Mapping
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -164,6 +164,7 @@ TEXT_AREAS = {
 _START_SIZES = {Role.BUBBLE: (0.75, 0.75), Role.LABEL: (0.85, 0.85)}
 
 
+@lru_cache(maxsize=64)
 def start_style(role: Role, slot: str) -> Style:
     if size := TEXT_AREAS[role].size if role in TEXT_AREAS else _START_SIZES.get(role):
         return Style(size_x=size[0], size_y=size[1])

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from itertools import takewhile
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from settext.bugfables.typesetter import Pen
 from settext.core.errors import NotAtHandError, RunawayError, SetTextError
@@ -148,14 +148,6 @@ class Walks:
         """The same of each line that a command has named, since this was last cleared."""
 
 
-def _world(stage: Stage, /, **arguments: Any) -> None:
-    """No host listens here, and the class of each event would take time to make."""
-    if stage.setup.handles:
-        stage.call.spec.run(stage, **arguments)
-    else:
-        stage.call.spec.resume(stage, None, **arguments)
-
-
 def _noskip(stage: Stage) -> None:
     assert isinstance(stage.guide, Walker)
     stage.guide.is_unskippable = True
@@ -179,10 +171,10 @@ class Walker(Guide):
     handlers: Mapping[str, Handler] = {
         "lore": nothing,
         "removeitemat": nothing,
-        "world": _world,
         "noskip": _noskip,
         "setbreak": _setbreak,
     }
+    has_host = False
 
     def __init__(
         self, walks: Walks, stage: Stage, area: Area, route: Hashable, reading: BreakerInput

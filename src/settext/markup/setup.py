@@ -6,6 +6,7 @@
 
 from collections.abc import Callable, Container, Mapping
 from copy import copy
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from settext.bugfables.options import GameOptions
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
 
 NO_SCRIPT = Script()
 
+_AreaFor = Callable[[Role, Area, str], Area]
+_UNWRAPPED = Role.LABEL, Role.DESCRIPTION
+
 
 class Rules(NamedTuple):
     """A rule set. Code asks for the part that it needs, and not which set is in force."""
@@ -40,7 +44,7 @@ class Rules(NamedTuple):
     """Says why no script can name a key in a bank such as `flag` or `items`, if that is so."""
     main_area: Callable[[str, Font | None, float | None, GameOptions, Script], Area]
     """Takes the language, and the font and the width if the host has chosen them."""
-    area_for: Callable[[Role, Area, str], Area]
+    area_for: _AreaFor
     """Returns the area of a role, given the main one and the slot."""
     opening: Callable[[Role, str], str]
     """Returns the markup that a string of a role starts with in a slot."""
@@ -126,19 +130,22 @@ class Setup(NamedTuple):
 
     def placing(self, role: Role) -> Placing:
         area, opening = self.area_for(role), self.rules.opening(role, self.game.slot)
-        limit = None if role in (Role.LABEL, Role.DESCRIPTION) else area.width
+        limit = None if role in _UNWRAPPED else area.width
         return Placing(role, area, self.style_for(role), limit, opening)
 
     def area_for(self, role: Role) -> Area:
         if role.is_main_box:
             return self.area
-        area = self.area.unframed
-        if role is Role.LABEL:
-            return area._replace(height=ANY_HEIGHT)
-        return self.rules.area_for(role, area, self.game.slot)
+        return _area_beside(self.area, role, self.game.slot, self.rules.area_for)
 
     def style_for(self, role: Role) -> Style:
         return start_style(role, self.game.slot)
+
+
+@lru_cache(maxsize=64)  # Every bubble and label asks.
+def _area_beside(main: Area, role: Role, slot: str, area_for: _AreaFor) -> Area:
+    area = main.unframed
+    return area._replace(height=ANY_HEIGHT) if role is Role.LABEL else area_for(role, area, slot)
 
 
 def as_script(script: Script | Lines | None) -> Script:

@@ -16,7 +16,7 @@ from settext.markup.binding import BoundCommand
 from settext.markup.marks import Question, StopPoint, Wait
 from settext.markup.setup import NO_HISTORY, History, Setup
 from settext.markup.tokens import CommandToken, Text, Token
-from settext.markup.values import LineRef, Nested, Role, VariableRef, Word
+from settext.markup.values import MAIN_BOX_ROLES, LineRef, Nested, Role, VariableRef, Word
 from settext.markup.writer import PassageDraft, Writer
 
 Level = tuple[list[Token], int]
@@ -169,6 +169,8 @@ class Guide:
     """By action, those to use in place of the usual ones."""
     enters_asides = False
     """Whether it guides the text of bubbles and labels too."""
+    has_host = True
+    """Whether anything listens for events, whose classes take time to make."""
 
     def draw(self, drawn: int, count: int) -> int:
         """Return which of so many lines a random jump takes."""
@@ -242,7 +244,7 @@ class Stage:
     ) -> None:
         self.setup, self.role, self.state = setup, role, state
         self.reader, self.writer, self.memory = reader, writer, memory
-        self.in_box = role is Role.BOX or role.is_main_box
+        self.in_box = role in MAIN_BOX_ROLES
         """Whether this is dialogue mode, as opposed to a bubble, a label or a box of history."""
         self.history: History = NO_HISTORY
         self.guide = BY_STATE

@@ -67,17 +67,17 @@ def tokenize(text: str, span: Span | None = None, *, literal_bars: bool = False)
     tokens: list[Token] = []
     source, start, pinned = span
     kind: type[Token]
-    is_between_bars = True
-    for piece in pieces:
-        if is_between_bars := not is_between_bars:
-            kind, piece = CommandToken if piece or not literal_bars else Bar, f"|{piece}|"
-        elif piece:
-            kind = Text
-        else:
-            continue
-        place = span if pinned else new_tuple(Span, (source, start, False))
-        tokens.append(new_tuple(kind, (piece, place)))
-        start += len(piece)
+    in_turn = iter(pieces)
+    for letters in in_turn:
+        if letters:
+            span = span if pinned else new_tuple(Span, (source, start, False))
+            tokens.append(new_tuple(Text, (letters, span)))
+            start += len(letters)
+        if (command := next(in_turn, None)) is not None:
+            span = span if pinned else new_tuple(Span, (source, start, False))
+            kind = CommandToken if command or not literal_bars else Bar
+            tokens.append(new_tuple(kind, (f"|{command}|", span)))
+            start += len(command) + 2
     return tokens
 
 

@@ -62,8 +62,11 @@ class Role(StrEnum):
 
     @property
     def is_main_box(self) -> bool:
-        """A called line that is played by itself goes in the main box too."""
-        return self in ("box", "call")
+        return self in MAIN_BOX_ROLES
+
+
+MAIN_BOX_ROLES = Role.BOX, Role.CALL
+"""A called line that is played by itself goes in the main box too."""
 
 
 class Argument(NamedTuple):

@@ -8,13 +8,20 @@ from settext.core.source import new_tuple
 from settext.layout.box import Area, Box, layout
 from settext.markup.interpreter import interpret
 from settext.markup.marks import Question, Wait
-from settext.markup.stage import Stage
+from settext.markup.stage import Guide, Stage
 from settext.markup.writer import PassageDraft
 
 LETTERS_PER_BOX = 500
 """A box of the game can hold any amount, so a huge one counts as many towards the limit."""
 
 _ENDS = (Wait.CLOSE, Wait.FINISHED, Wait.PROMPT)
+
+
+class _Unhosted(Guide):
+    has_host = False
+
+
+_UNHOSTED = _Unhosted()
 
 
 class Reading(NamedTuple):
@@ -27,17 +34,15 @@ class Reading(NamedTuple):
 def read_through(stage: Stage, area: Area) -> Reading:
     """Stop also on coming to the same wait again with equal state."""
     writer, reader, state = stage.writer, stage.reader, stage.state
+    stage.guide = _UNHOSTED
     draft: PassageDraft | None = writer.draft
     seen: dict[object, PassageDraft] = {}
     waits = letters = 0
     question = fault = unread = None
     try:
         while (stop := interpret(stage)).wait not in _ENDS:
-            left = len(reader.tokens) - reader.index
             outer = tuple([tokens[at - 1] for tokens, at in reader.outer]) if reader.outer else ()
-            # Flat, since the garbage collector soon stops looking at a tuple of plain values.
-            text, span = stage.token.text, stage.token.span
-            visit = (*span.source, span.start, span.pinned, text, left, outer, state.digest())
+            visit = stage.token, len(reader.tokens) - reader.index, outer, state.digest()
             first, waits = seen.setdefault(visit, writer.draft), waits + 1
             if len(seen) < waits:
                 unread = None if first is writer.draft else writer.draft

@@ -38,8 +38,9 @@ def tail(stage: Stage, speaker: Key, animation: Key | None, by: str | None = Non
     if expression is not None:
         if speaker == "null":
             raise BadArgumentError("nobody (null) cannot be given an animation; use instant")
-        entity = dict(stage.memory.names).get(speaker, speaker)
-        stage.writer.mark(event_class(ANIM)(entity, animation))  # type: ignore[call-arg]
+        if stage.guide.has_host:
+            entity = dict(stage.memory.names).get(speaker, speaker)
+            stage.writer.mark(event_class(ANIM)(entity, animation))  # type: ignore[call-arg]
 
 
 BOXES.alias("gettail", "tail", "`tail`, with a number taken as a character's look.", by="look")
@@ -53,9 +54,10 @@ BOXES.alias(
 
 
 def _set_speaker(stage: Stage, speaker: Key | None, expression: str | None = None) -> None:
-    look = with_speaker(stage.writer.look, speaker, expression)
-    stage.writer.look = stage.setup.with_translated_name(look)
-    stage.writer.mark(stage.writer.look)
+    writer, setup = stage.writer, stage.setup
+    look = with_speaker(writer.look, speaker, expression)
+    writer.look = setup.with_translated_name(look) if setup.catalog else look
+    writer.mark(writer.look)
 
 
 @lru_cache(maxsize=256)

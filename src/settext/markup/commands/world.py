@@ -13,8 +13,10 @@ from settext.markup.stage import Stage
 from settext.markup.values import Entity, LineRef, Word
 
 
-def send(stage: Stage, /, **arguments: Any) -> Event:
+def send(stage: Stage, /, **arguments: Any) -> Event | None:
     """Tell the host of the running command."""
+    if not stage.guide.has_host:
+        return None
     call = stage.call
     fields = {}
     for name in call.arguments:
@@ -37,7 +39,7 @@ def tell_host(stage: Stage, /, **arguments: Any) -> None:
     """Send the event. If the host handles it, hold; if not, go on as if it had not answered."""
     spec = stage.call.spec
     event = send(stage, **arguments)
-    if spec.delivery is not Delivery.EVENT and spec.name in stage.setup.handles and stage.in_box:
+    if spec.name in stage.setup.handles and spec.delivery is not Delivery.EVENT and stage.in_box:
         stage.stop = StopPoint(Wait.HOST, stage.token, event=event)
     else:
         spec.resume(stage, None, **arguments)
