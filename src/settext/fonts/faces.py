@@ -28,16 +28,14 @@ class Face:
 
     def __init__(self, path: str, index: int = 0, weight: float | None = None) -> None:
         note_read(path)
-        try:
-            with file_errors(path, "read this font"), open(path, "rb"):
+        face = None
+        with file_errors(path, "read this font"):
+            with suppress(hb.HarfBuzzError):
                 face = hb.Face(hb.Blob.from_file_path(path), index)
-        except hb.HarfBuzzError:
-            face = None
-        if not face or not face.glyph_count:
-            raise FileError(
-                "this is no TrueType or OpenType font, nor a .json width table or a .fnt BMFont",
-                Place(path),
-            )
+            if not (face and face.glyph_count):
+                open(path, "rb").close()  # HarfBuzz does not say why it cannot read a file.
+                wanted = "TrueType or OpenType font, nor a .json width table or a .fnt BMFont"
+                raise FileError(f"this is no {wanted}", Place(path))
         self.path = path
         self.font = hb.Font(face)
         self.units_per_em: int = face.upem

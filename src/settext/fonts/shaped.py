@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain, groupby, pairwise
-from operator import add, attrgetter
+from operator import attrgetter, getitem
 from typing import TYPE_CHECKING, NamedTuple
 
 import uharfbuzz as hb
@@ -46,11 +46,12 @@ _stand_alone = re.compile(
     "[!-~\xa0-\u024f\u0370-\u0482\u2010-\u2027\u3000-\u3029\u3041-\u3096\u309b-\u30ff"
     "\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff60]+"
 ).fullmatch
+_ASCII = "".join(map(chr, range(0x20, 0x7F)))
 # In Nunito the advance of each of these depends on the next letter alone.
-_kern_in_pairs = re.compile("[!-~—‘’“”]*").fullmatch
+_PAIRED = _ASCII[1:] + "—‘’“”"
+_kern_in_pairs = re.compile(f"[{re.escape(_PAIRED)}]*").fullmatch
 _JOIN_I_AND_J = ("nl", "nld")
 _x_advance, _cluster = attrgetter("x_advance"), attrgetter("cluster")
-_ASCII = "".join(map(chr, range(0x20, 0x7F)))
 _WARNINGS_PER_SCRIPT = 3
 # Letters that are typed one by one must not melt into each other.
 _NO_LIGATURES = {"liga": False, "clig": False}
@@ -107,7 +108,7 @@ class LetterKind(NamedTuple):
 class ShapedFont(Font):
     """`chosen` faces first, then Nunito, then the system's. An em is 0.7 game units."""
 
-    _pair_units: Callable[[str], int] | None
+    _pair_units: Callable[[str], dict[str, int]] | None
     _missing_ems = MISSING_LETTER_EMS
 
     def __init__(
@@ -126,7 +127,7 @@ class ShapedFont(Font):
         self._variants: dict[tuple[bool, bool], ShapedFont] = {(False, False): self}
         self._measure_with(self._find_kind, self.faces[0])
         if not chosen and language.partition("-")[0] not in _JOIN_I_AND_J:
-            self._pair_units = WordCache(self._units_of_first).__getitem__
+            self._pair_units = WordCache(self._units_before_each).__getitem__
         self.single_space = self.letter_width(" ")
 
     def _measure_with(self, find_kind: Callable[[str], LetterKind], first: Face) -> None:
@@ -194,7 +195,7 @@ class ShapedFont(Font):
     def _word_advances(self, word: str) -> tuple[float, ...]:
         """Return the advance of each code point, and then that of a space."""
         if self._pair_units and _kern_in_pairs(word):
-            units = map(self._pair_units, map(add, word, word[1:] + " "))
+            units = map(getitem, map(self._pair_units, word), word[1:] + " ")
             scale = 1 / self.faces[0].units_per_em
             return *[each * scale * LINE_HEIGHT for each in units], self.space
         advances = [0.0] * len(word) + [self.space]
@@ -204,7 +205,7 @@ class ShapedFont(Font):
 
     def word_width(self, word: str) -> float:
         if self._pair_units and _kern_in_pairs(word):
-            units = sum(map(self._pair_units, map(add, word, word[1:] + " ")))
+            units = sum(map(getitem, map(self._pair_units, word), word[1:] + " "))
             return self.space + units / self.faces[0].units_per_em * LINE_HEIGHT
         if " " in word:
             return sum(map(self.word_width, word.split(" ")))
@@ -220,11 +221,11 @@ class ShapedFont(Font):
             width += units / face.units_per_em * LINE_HEIGHT
         return width
 
-    def _units_of_first(self, pair: str) -> int:
-        """Return the advance of a letter before another, or before the space that ends its word."""
-        face = self.faces[0]
-        buffer = self._buffer(pair.rstrip(), face, LetterKind(face, "Latin", False))
-        return int(buffer.glyph_positions[0].x_advance)
+    def _units_before_each(self, letter: str) -> dict[str, int]:
+        """Return a letter's advance before each other, and before the space that ends its word."""
+        face, text = self.faces[0], letter + letter.join(_PAIRED) + letter
+        places = self._buffer(text, face, LetterKind(face, "Latin", False)).glyph_positions
+        return dict(zip(_PAIRED + " ", map(_x_advance, places[::2]), strict=True))
 
     def clusters(self, text: str, start: int = 0) -> Iterator[Cluster]:
         """Yield what to draw for `text`, in reading order, with offsets that count from `start`."""
