@@ -7,8 +7,7 @@ running one again is a look-up and a call of its handler.
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import chain, repeat
+from functools import lru_cache, partial
 from typing import Any
 
 from settext.bugfables.limits import limits_for
@@ -38,6 +37,7 @@ from settext.markup.values import (
 )
 
 _LOST_COMMA = re.compile(r"([a-z]+)\s*[\d@\s\uff0c\u3001;.:-]")
+_FLAG_START = re.compile(r"(?:^|@)\s*-?")
 _LEADING_KINDS = frozenset(
     ("line", "called", "menuline", "commonline", "bubble", "caption", "command", "options")
 )
@@ -92,9 +92,9 @@ class BoundCommand:
                 offsets, value = offsets[value.first :], (*value.lines, *value.labels)
             elif parameter.kind == "flags":
                 text, offset = self.written[index]
-                offsets = [offset + it.end() for it in re.finditer(r"(?:^|@)\s*-?", text)]
-            parts = value if type(value) is tuple else (value,)
-            yield from zip(repeat(parameter), parts, chain(offsets, repeat(0)))
+                offsets = [offset + it.end() for it in _FLAG_START.finditer(text)]
+            for number, part in enumerate(value if type(value) is tuple else (value,)):
+                yield parameter, part, offsets[number] if number < len(offsets) else 0
 
     def leads_to(self, part: object) -> bool:
         if isinstance(part, LineRef):
@@ -134,13 +134,12 @@ class Binder:
         pieces, offset = text.split("|"), 0
         if len(pieces) % 2 == 0 or len(text) > CHARACTERS:
             return
-        for before, written in zip(pieces[::2], pieces[1::2], strict=False):
-            offset += len(before)
-            name, comma, _ = written.partition(",")
-            if comma and self._can_lead(name) and self._binds(written):
-                call = self._bind_text(f"|{written}|")
-                yield from ((offset, it, at) for _, it, at in call.parts() if call.leads_to(it))
-            offset += len(written) + 2
+        for number, piece in enumerate(pieces):
+            may_lead = number % 2 and "," in piece and self._can_lead(piece.partition(",")[0])
+            if may_lead and self._binds(piece):
+                call = self._bind_text(f"|{piece}|")
+                yield from [(offset - 1, it, at) for _, it, at in call.parts() if call.leads_to(it)]
+            offset += len(piece) + 1
 
     def _has_leading_kind(self, name: str) -> bool:
         spec = self.commands.get(name.strip().lower())
@@ -170,7 +169,7 @@ class Binder:
         for each in texts:
             written.append(new_tuple(Argument, (each, offset)))
             offset += len(each) + 1
-        form = next((form for form in spec.forms if self._takes(form, written)), None)
+        form = next(filter(partial(self._takes, written), spec.forms), None)
         is_short = not form and written and spec.name in ("additem", "removeitem")
         if form is None or is_short or not _fills(form, written):
             usage = " or ".join(describe(spec.name, form) for form in spec.forms)
@@ -182,7 +181,7 @@ class Binder:
         if not self.dialect.ignores_unknown_words:
             self._refuse_misspelt_keyword(text, spec, form, written)
 
-        arguments: dict[str, Any] = {each.name: None for other in spec.forms for each in other}
+        arguments: dict[str, Any] = dict(spec.no_arguments)
         for index, parameter in enumerate(form):
             try:
                 arguments[parameter.name] = self._read(parameter, written, index)
@@ -193,22 +192,21 @@ class Binder:
         if self.dialect.has_game_limits and spec.limited:
             _hold_to_limits(text, form, texts, arguments)
             rows = list(_rows(spec, arguments))
-        keywords = {
-            name: value.name if type(value) is Entity and value.name != "this" else value
-            for name, value in arguments.items()
-        }
-        variables = [
-            name for name, value in keywords.items() if type(value) in (VariableRef, Entity)
-        ]
-        keywords |= spec.presets
+        keywords, variables = {**arguments, **spec.presets}, []
+        for name, value in arguments.items():
+            if type(value) is Entity and value.name != "this":
+                keywords[name] = value.name
+            elif type(value) in (VariableRef, Entity):
+                variables.append(name)
         return BoundCommand(spec, arguments, keywords, variables, rows, form, written)
 
-    def _takes(self, form: tuple[Parameter, ...], written: list[Argument]) -> bool:
+    def _takes(self, written: list[Argument], form: tuple[Parameter, ...]) -> bool:
         is_committed = False
-        for parameter, argument in zip(form, written, strict=False):
-            if parameter.keywords and self.dialect.keyword(argument.text) not in parameter.keywords:
-                return False
-            is_committed |= parameter.commits
+        for index, parameter in enumerate(form[: len(written)]):
+            if words := parameter.keywords:
+                if self.dialect.keyword(written[index].text) not in words:
+                    return False
+                is_committed |= parameter.commits
         return is_committed or _fills(form, written)
 
     def _refuse_misspelt_keyword(
@@ -249,7 +247,7 @@ class Binder:
 
 
 def _fills(form: tuple[Parameter, ...], written: list[Argument]) -> bool:
-    return len(written) >= sum([not each.optional for each in form])
+    return len(written) >= len(form) or len(written) >= sum([not each.optional for each in form])
 
 
 def _hold_to_limits(

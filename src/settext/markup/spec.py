@@ -102,6 +102,10 @@ class CommandSpec:
         return tuple(tuple(map(_read_parameter, form.split())) for form in self.notation)
 
     @cached_property
+    def no_arguments(self) -> Mapping[str, None]:
+        return {each.name: None for form in self.forms for each in form}
+
+    @cached_property
     def limited(self) -> tuple[Parameter, ...]:
         """The parameters, of any form, on which the game has limits."""
         return tuple(each for form in self.forms for each in form if each.limits)

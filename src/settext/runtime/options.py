@@ -81,6 +81,9 @@ class DialogueOptions(TypedDict, total=False):
     saliency: str | None
 
 
+_KEYWORDS = {*DialogueOptions.__optional_keys__, FRAMING, SHARED, BOUND_KEYS}
+
+
 # The `fit` rules, under which text always fits its box. `Rules` explains each part.
 
 
@@ -137,11 +140,7 @@ def make_setup(
     defaults: DialogueOptions | None = None, /, **options: Unpack[DialogueOptions]
 ) -> Setup:
     """Decide which option wins. A tool's `defaults` count where nothing else gives one."""
-    if (
-        unknown := options.keys()
-        - DialogueOptions.__optional_keys__
-        - {FRAMING, SHARED, BOUND_KEYS}
-    ):
+    if unknown := options.keys() - _KEYWORDS:
         raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
     given = {name: value for name, value in options.items() if value is not None}
     script = as_script(options.get("script"))
@@ -220,8 +219,9 @@ def _commands_in(
 
 def _check_sizes(chosen: dict[str, Any]) -> None:
     for name in ("width", "box_width", "height", "font_size"):
-        value = chosen.get(name, 1)
-        kinds = int if name in ("height", "font_size") else int | float
+        if name not in chosen:
+            continue
+        value, kinds = chosen[name], int if name in ("height", "font_size") else int | float
         if not isinstance(value, kinds) or not 0 < value <= 1e9:
             wanted = "a whole number" if kinds is int else "a number"
             raise OptionError(
@@ -248,7 +248,7 @@ def _framed(area: Area, framing: Framing) -> Area:
 
 
 _UNCHANGING = frozenset((str, int, float, bool, Script, type(None)))
-_BOX = Role.BOX
+_BOX, _ROLES = Role.BOX, tuple(Role)
 
 
 def start_of(
@@ -301,10 +301,10 @@ def without_language(options: Mapping[str, Any], had_catalog: bool) -> dict[str,
 
 
 def _settled(role: Role | str, /, **options: Any) -> tuple[Setup, Placing]:
-    if role not in list(Role):
+    if role not in _ROLES:
         raise UsageError(f"role must be one of {', '.join(Role)}, not {role!r}")
-    setup = make_setup(**options).for_text(ScriptText(Source(""), role=Role(role)))
-    return setup, setup.placing(Role(role))
+    setup = make_setup(**options).for_text(ScriptText(Source(""), role=(role := Role(role))))
+    return setup, setup.placing(role)
 
 
 _remembered = lru_cache(maxsize=32, typed=True)(_settled)
