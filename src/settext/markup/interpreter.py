@@ -57,8 +57,7 @@ def interpret(stage: Stage, answer: object = None) -> StopPoint:
     stopped, stage.stop = stage.stop, None
     if stopped:
         if stopped.wait is not _HOST:
-            reader.commands = reader.characters = 0
-            writer.unread = False
+            stage.hear_player()
         if stopped.command is None:
             stage.stop = _FINISHED
         else:
@@ -130,7 +129,7 @@ def perform(stage: Stage, token: CommandToken, answer: object = _STARTING) -> No
     stage.call = call = binder.calls.get(token.text) or binder.bind(token)
     spec, keywords = call.spec, call.keywords
     try:
-        if binder.dialect.has_game_limits:
+        if call.rows or (not stage.in_box and binder.dialect.has_game_limits):
             refuse_crash(spec.name, call.arguments, call.rows, stage.setup.script, stage.role)
         if call.variables:
             keywords = _resolved(stage, call)

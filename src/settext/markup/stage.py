@@ -277,6 +277,11 @@ class Stage:
     def wait(self, wait: Wait, question: Question | None = None) -> None:
         self.stop = new_tuple(StopPoint, (wait, self.token, question, None))
 
+    def hear_player(self) -> None:
+        """Note that a wait for input is over, which refills the budgets."""
+        self.reader.commands = self.reader.characters = 0
+        self.writer.unread = False
+
     def change(self, change: Change) -> None:
         self.state.apply(change)
         self.writer.mark(change)
