@@ -13,10 +13,10 @@ REQUESTS = 20
 
 def _preview(game):
     from settext.editor.api import Preview
-    from settext.editor.workspace import Snapshots, Workspace
+    from settext.editor.workspace import Snapshots, WorkspaceRequest
 
     drafts = tempfile.TemporaryDirectory()
-    snapshots = Snapshots(game, lambda path: Workspace(path, None, None, {}, set(), None))
+    snapshots = Snapshots(game, WorkspaceRequest())
     preview = Preview(snapshots, Path(drafts.name), True)
     return preview, drafts
 
@@ -24,20 +24,22 @@ def _preview(game):
 def _typing(game, is_wanted):
     """Type at the end of the middle line of the longest file that is wanted."""
     preview, drafts = _preview(game)
-    names = [each["name"] for each in preview.view({})["files"] if is_wanted(each["name"])]
+    names = [
+        each["name"] for each in preview.answer("view", {})["files"] if is_wanted(each["name"])
+    ]
     workspace = preview.snapshots.last
     language = workspace.default_language
-    name = max(names, key=lambda each: len(workspace.document(each, language).texts))
-    middle = str(len(workspace.document(name, language).texts) // 2)
-    selection = preview.view({"file": name, "id": middle})["selection"]
+    name = max(names, key=lambda each: len(workspace.saved.document(each, language).texts))
+    middle = str(len(workspace.saved.document(name, language).texts) // 2)
+    selection = preview.answer("view", {"file": name, "id": middle})["selection"]
     asked = {"anchor": selection["anchor"]}
     texts = itertools.accumulate(itertools.cycle(" more words"), initial=selection["text"])
     edits = itertools.pairwise(texts)
 
     def work(drafts=drafts):
         for was, text in itertools.islice(edits, REQUESTS):
-            preview.edit({**asked, "was": was, "text": text})
-            assert preview.view(asked)["shown"]["panes"][0]["boxes"]
+            preview.answer("edit", {**asked, "was": was, "text": text})
+            assert preview.answer("view", asked)["shown"]["panes"][0]["boxes"]
 
     return work
 
@@ -52,11 +54,11 @@ def keystroke_in_common(game):
 
 def idle_poll(game):
     preview, drafts = _preview(game)
-    preview.view({"query": "reads every file"})
+    preview.answer("view", {"query": "reads every file"})
 
     def work(drafts=drafts):
         for _ in range(REQUESTS):
-            preview.revision({})
+            preview.answer("revision", {})
 
     return work
 

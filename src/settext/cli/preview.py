@@ -7,7 +7,6 @@ import threading
 import warnings
 import webbrowser
 from argparse import ArgumentParser, Namespace
-from functools import partial
 from pathlib import Path
 
 from settext.bugfables.names import slot_number
@@ -21,7 +20,7 @@ from settext.editor.api import Preview
 from settext.editor.drafts import lasting_secret, state_folder
 from settext.editor.translating import CatalogPreview
 from settext.editor.units import CatalogOpener
-from settext.editor.workspace import CatalogWorkspace, Snapshots, Workspace
+from settext.editor.workspace import Snapshots, Workspace, WorkspaceRequest
 from settext.project.document.interface import CatalogSource, SourceRequest
 from settext.runtime.options import make_setup
 from settext.translation.files import names_catalog
@@ -48,7 +47,7 @@ def run(arguments: Namespace) -> int:
         warnings.simplefilter("ignore", category)
     paths = list(filter(None, (arguments.path, arguments.against, arguments.catalog)))
     has_catalog = arguments.catalog or any(map(names_catalog, paths))
-    preview = translating(arguments) if has_catalog else _of_scripts(arguments)
+    preview = _of_catalog(arguments) if has_catalog else _of_scripts(arguments)
     if arguments.port is None:
         # Whoever takes the port between two runs is sent the key by an open tab, so it is new.
         admission = Admission(secrets.token_bytes(32))
@@ -72,10 +71,11 @@ def _of_scripts(arguments: Namespace) -> Preview:
     against, options = arguments.against and one_path(arguments.against), layout_options(arguments)
     # Bad options and an unreadable file are better said here than in the page.
     make_setup(**options)
-    workspace = Workspace(path, against, arguments.encoding, options, set(), arguments.base)
+    workspace = Workspace(
+        path, WorkspaceRequest(options, against, arguments.encoding, arguments.base)
+    )
     if path and not os.path.isdir(path):
-        language = workspace.default_language
-        workspace.document(next(iter(workspace.paths[language])), language)
+        workspace.editable(next(iter(workspace.open_files)))
     note_passed_over(workspace.passed_over)
     for fault in {str(each): each for each in workspace.faults}.values():
         report(fault, "warning")
@@ -83,15 +83,12 @@ def _of_scripts(arguments: Namespace) -> Preview:
     against, base = (each and str(Path(each).absolute()) for each in (against, arguments.base))
     if arguments.font and arguments.font != ["cells"]:
         options["font"] = [Path(each).absolute() for each in arguments.font]
-    names = set[str]()
-    snapshots = Snapshots(
-        path and path.absolute(),
-        lambda path: Workspace(path, against, arguments.encoding, options, names, base),
-    )
+    request = WorkspaceRequest(options, against, arguments.encoding, base)
+    snapshots = Snapshots(path and path.absolute(), request)
     return Preview(snapshots, state_folder() / "drafts", arguments.read_only)
 
 
-def translating(arguments: Namespace) -> CatalogPreview:
+def _of_catalog(arguments: Namespace) -> CatalogPreview:
     catalog, source = map(one_path, _catalog_and_source(arguments))
     if not os.path.isfile(catalog):
         advice = command_line("extract", source, "-o", catalog)
@@ -102,7 +99,7 @@ def translating(arguments: Namespace) -> CatalogPreview:
         SourceRequest(Path(source).absolute(), options, arguments.encoding, base)
     )
     commands = _commands(catalog, source, opener.units(path).source, arguments)
-    snapshots = Snapshots(path, partial(CatalogWorkspace, opener))
+    snapshots = Snapshots(path, WorkspaceRequest(catalog=opener))
     return CatalogPreview(snapshots, commands, state_folder() / "drafts", arguments.read_only)
 
 
@@ -127,10 +124,11 @@ def _commands(
     for name, value in (each for each in given.items() if each[1] is not None):
         value = ",".join(arguments.key_labels) if name == "key_labels" else value
         for each in value if isinstance(value, list) else [value]:
-            flags += [f"--{name.replace('_', '-')}", *[str(each)] * (each is not True)]
+            flag = f"--{name.replace('_', '-')}"
+            flags += [flag] if each is True else [flag, str(each)]
     output = _output(Path(catalog), Path(source), opened)
     is_language_folder = os.path.isdir(source) and opened.shown.script.folder is not None
-    build = ["-o", str(output), *["--changed"] * is_language_folder]
+    build = ["-o", str(output), *(["--changed"] if is_language_folder else [])]
     return {
         "extract": command_line("extract", source, "-o", catalog, *flags),
         "check": command_line("check", catalog, "--against", source, *flags),

@@ -12,11 +12,10 @@ from typing import NamedTuple
 
 from settext.core.errors import SetTextError
 from settext.core.matching import MatchItem, Verdict, match
-from settext.editor.edited import error_message
-from settext.editor.units import Units, hash_of
+from settext.editor.panels import error_message
+from settext.editor.units import hash_of
 from settext.editor.workspace import Editable, OpenFile, Snapshots
 from settext.project.document.interface import Followed, Outline
-from settext.project.document.yarn_files import title_in
 from settext.project.watch import Identity, identity_of
 
 
@@ -60,8 +59,7 @@ class Location(NamedTuple):
 
     @property
     def context(self) -> str:
-        """What else than the text must not change unseen while it is edited."""
-        return self.file.context(self.id) if isinstance(self.file, Units) else ""
+        return self.file.context(self.id)
 
 
 @dataclass
@@ -83,6 +81,8 @@ class Anchor:
     identity: Identity = ()
     former_path: str = ""
     """The file's path before it was renamed."""
+    opened: str = ""
+    """The path that its preview was opened with, if it was read from the state folder."""
     location: Location | None = None
     why_lost: str = ""
     snapshot: int = -1
@@ -125,6 +125,13 @@ class Anchor:
             and location.is_certain
             and (location.saved, location.context) == then
         )
+
+    @property
+    def text(self) -> str:
+        """What was typed, or else what is saved."""
+        if self.draft:
+            return self.draft.text
+        return self.location.saved if self.location else self.origin.text
 
     @property
     def path(self) -> str:
@@ -193,7 +200,7 @@ class Anchor:
         """The matcher sees two versions. Over several, a twin may slip into a lost text's place."""
         origin = self.origin
         if origin.was_unclear and (old := origin.version and origin.version.outline):
-            new, own = _outline(file), old[origin.id]
+            new, own = file.outline, old[origin.id]
             has_twin = any(countOf(each.values(), own) > 1 for each in (old, new))
             return origin.is_guess or (has_twin and old != new)
         return origin.is_guess
@@ -203,7 +210,7 @@ class Anchor:
         origin = self.origin
         if origin.version:
             return _followed(origin.version, file)
-        return file.followed(_recalled(origin, file))
+        return file.followed(file.recalled(origin.hashes, origin.id, origin.text))
 
     def _path_in(self, snapshots: Snapshots) -> tuple[str | None, bool]:
         """Return where the file is now, and whether that is certain."""
@@ -225,33 +232,15 @@ class Anchor:
         return _renamed(version, sorted(set(paths.values()).difference(version.paths)), snapshots)
 
 
-def _outline(file: Editable) -> Outline:
-    return file.outline() if isinstance(file, Units) else file.texts
-
-
-def _recalled(origin: Origin, file: Editable) -> Outline:
-    """Return as much of an outline as a draft of version 1 has kept, or a page knows."""
-    hashes, id, text = origin.hashes, origin.id, origin.text
-    if isinstance(file, Units):
-        return file.recalled(hashes, id)
-    if not file.multiline:  # Each line was hashed.
-        texts = {hash_of(each): each for each in [*file.texts.values(), text]}
-        return {str(at): texts.get(each) for at, each in enumerate(hashes)} | {id: text}
-    # Each id was hashed.
-    group = (f"{title_in(id)} ({at + 1})" for at in range(len(hashes)))
-    ids = {hash_of(each): each for each in [*file.texts, *group, title_in(id), id]}
-    return {ids.get(each, each): None for each in hashes} | {id: text}
-
-
 @lru_cache(maxsize=4)
 def _version(file: Editable, snapshots: Snapshots) -> Version:
-    outline, paths = _outline(file), list(snapshots.files)
+    outline, paths = file.outline, list(snapshots.files)
     return Version(hash_of(json.dumps([outline, paths])), outline, paths)
 
 
 @lru_cache(maxsize=8)
 def _followed(version: Version, file: Editable) -> Followed:
-    if list(version.outline.items()) == list(_outline(file).items()):
+    if list(version.outline.items()) == list(file.outline.items()):
         return {id: (id, True) for id in version.outline}
     return file.followed(version.outline)
 
@@ -268,6 +257,6 @@ def _renamed(
     items = {}
     for path in paths:
         with suppress(SetTextError):
-            items[path] = item(_outline(snapshots.last.editable(path)))
+            items[path] = item(snapshots.last.editable(path).outline)
     ((verdict, index),) = match([item(version.outline)], list(items.values()))
     return None if index is None else list(items)[index], verdict is Verdict.SAME

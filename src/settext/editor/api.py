@@ -1,14 +1,11 @@
-"""What the page can ask for. Each public method is served as `POST /api/NAME`."""
+"""What the page can ask for. Each of `REQUESTS` is a method, served as `POST /api/NAME`."""
 
 import os
 import secrets
 import threading
-from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import wraps
 from pathlib import Path
-from typing import TypeVar
 
 from settext.core.errors import SetTextError, UsageError, excerpt
 from settext.draw.pictures import ImagePainter
@@ -16,11 +13,14 @@ from settext.draw.theme import Theme
 from settext.editor import Asked, Json, saving
 from settext.editor.anchors import Anchor, Location
 from settext.editor.drafts import Drafts
-from settext.editor.edited import Edited, EditedEntry, error_message, gist
+from settext.editor.panels import EntryPanels, Panels, error_message, gist
 from settext.editor.playing import Plays
+from settext.editor.saving import Refusal, SaveRequest
 from settext.editor.search import search
-from settext.editor.units import Units
-from settext.editor.workspace import Editable, OpenFile, Snapshots, Workspace
+from settext.editor.workspace import Editable, OpenFile, Snapshots, Texts
+
+REQUESTS = "revision", "view", "edit", "save", "discard", "play", "step", "map"
+_READ_ONLY = "This preview was started with --read-only."
 
 
 @dataclass
@@ -32,6 +32,18 @@ class Selection:
     file: Editable | None = None
     anchor: Anchor | None = None
     errors: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def shown_in(self) -> OpenFile:
+        if self.anchor and not self.anchor.location:
+            return self.anchor.shown_in
+        return OpenFile(self.language, self.name)
+
+    def located(self) -> Location:
+        """Return where the text is, or raise a `UsageError` that says why there is none."""
+        if not (anchor := self.anchor) or not anchor.location:
+            raise UsageError(anchor.why_lost if anchor else next(iter(self.errors.values())))
+        return anchor.location
 
 
 def language_label(language: str) -> str:
@@ -116,35 +128,29 @@ def _namesake(name: str, names: Mapping[str, str]) -> str | None:
     return name if name in names else next((it for it in names if key(it) == key(name)), None)
 
 
-_Preview = TypeVar("_Preview", bound="Preview")
-_READ_ONLY = "This preview was started with --read-only."
-
-
-def current(answer: Callable[[_Preview, Asked], Json]) -> Callable[[_Preview, Asked], Json]:
-    """Answer one request at a time, and from what is on disk now."""
-
-    @wraps(answer)
-    def fresh(preview: _Preview, asked: Asked) -> Json:
-        # Scripts, fonts and the painter all fill caches as they work.
-        with preview.lock, preview.snapshots.watch.listening():
-            preview.snapshots.refresh()
-            preview.drafts.refresh()
-            return answer(preview, asked)
-
-    return fresh
-
-
 class Preview:
+    """Answers for scripts. `CatalogPreview` has all that differs for a catalog."""
+
     def __init__(self, snapshots: Snapshots, drafts_folder: Path, read_only: bool) -> None:
         if read_only:  # No preview that saves may come upon these drafts.
             drafts_folder = drafts_folder.parent / "read-only" / drafts_folder.name
         self.snapshots = snapshots
         self.drafts = Drafts(self.snapshots, drafts_folder)
-        self.lock = threading.RLock()
+        self._lock = threading.Lock()
         self._read_only, self._run = read_only, secrets.token_hex(4)
         self._painters: dict[str | None, ImagePainter] = {}
         self._painted_snapshot = 0
         self._plays = Plays()
+
+    def answer(self, name: str, asked: Asked) -> Json:
+        """Answer one request at a time, and from what is on disk now."""
+        # Scripts, fonts and the painter all fill caches as they work.
+        with self._lock, self.snapshots.watch.listening():
+            if name != "step":  # A play goes on with what it has read.
+                self.snapshots.refresh()
+                self.drafts.refresh()
+            method: Callable[[Asked], Json] = getattr(self, name)
+            return method(asked)
 
     @property
     def _revision(self) -> str:
@@ -154,21 +160,19 @@ class Preview:
     def _disk(self) -> str:
         return f"{self._run}.{self.snapshots.number}"
 
-    @current
     def revision(self, asked: Asked) -> Json:
         return {"revision": self._revision}
 
-    @current
     def view(self, asked: Asked) -> Json:
-        selection, workspace = selection_asked(asked, self.snapshots, self.drafts), self._drafted()
+        selection, workspace = (
+            selection_asked(asked, self.snapshots, self.drafts),
+            self.snapshots.last,
+        )
         is_open, language = not self.snapshots.fault, selection.language
-        drafted = self.drafts.all()
-        counts = Counter(anchor.path for anchor in drafted)
-        paths = workspace.paths[language] if is_open else {}
-        shown = self._shown(asked, selection, workspace)
-        lines = self._lines(asked, selection, workspace)
+        shown = self._shown(asked, selection)
         query = asked.get("query", "").strip() if is_open else ""
-        why_not = self._why_not_saved(selection)
+        why_not = selection.file and saving.why_unwritable(workspace, selection.file)
+        why_not = _READ_ONLY if self._read_only else why_not
         if selection.anchor:
             self.drafts.folder.keep_selection(selection.anchor)
         return {
@@ -187,69 +191,46 @@ class Preview:
             "language": language,
             "layouts": [{"value": it, "label": language_label(it)} for it in workspace.layouts],
             "has_source": workspace.originals is not None,
-            "files": [{"name": name, "drafts": counts[path]} for name, path in paths.items()],
-            "file": selection.file
-            and {"name": selection.name, "kind": selection.file.kind, "total": len(lines)},
-            "lines": lines,
-            "selection": selection.anchor
-            and _described(selection.anchor, self._name_of(selection)),
-            "drafts": [_described(anchor, anchor.shown_in) for anchor in drafted],
+            "files": [{"name": name} for name in workspace.paths[language]] if is_open else [],
+            "file": selection.file and {"name": selection.name, "kind": selection.file.kind},
+            "lines": self._listing(asked, selection) if selection.file else [],
+            "selection": selection.anchor and _described(selection.anchor, selection.shown_in),
+            "drafts": [_described(anchor, anchor.shown_in) for anchor in self.drafts.all()],
             "shown": shown,
-            "search": self._search(workspace, query, language) if query else None,
+            "search": self._search(query, language) if query else None,
             "errors": dict.fromkeys(("text", "state", "language", "file")) | selection.errors,
         }
 
-    def _drafted(self) -> Workspace:
-        texts: dict[str, dict[str, str]] = defaultdict(dict)
+    def _typed(self) -> Texts:
+        texts: dict[str, dict[str, str]] = {}
         for anchor in self.drafts.all():
-            if anchor.location and anchor.draft:
-                texts[anchor.location.path][anchor.id] = saving.drawable(anchor.draft.text)
-        return self.snapshots.last.with_drafts(dict(texts))
+            if anchor.location:
+                texts.setdefault(anchor.path, {})[anchor.id] = saving.drawable(anchor.text)
+        return texts
 
-    def _name_of(self, selection: Selection) -> OpenFile:
-        if selection.anchor and not selection.anchor.location:
-            return selection.anchor.shown_in
-        return OpenFile(selection.language, selection.name)
+    def _listing(self, asked: Asked, selection: Selection) -> list[Json]:
+        workspace = self.snapshots.last
+        path = workspace.paths[selection.language][selection.name]
+        document = workspace.saved.document(selection.name, selection.language)
+        texts = {**document.texts, **self._typed().get(path, {})}
+        return [{"id": id, **gist(document, text)} for id, text in texts.items()]
 
-    def _why_not_saved(self, selection: Selection) -> str | None:
-        if self._read_only:
-            return _READ_ONLY
-        file = selection.file
-        return saving.why_unwritable(self.snapshots.last, file) if file else None
+    def _search(self, query: str, language: str) -> Json:
+        return search(self.snapshots.last.with_drafts(self._typed()), query, language)
 
-    def _lines(self, asked: Asked, selection: Selection, workspace: Workspace) -> list[Json]:
-        if not selection.file:
-            return []
-        typed = workspace.drafts_in(selection.name, selection.language)
-        conflicts = {
-            anchor.id
-            for anchor in self.drafts.all()
-            if anchor.location
-            and anchor.location.file is selection.file
-            and anchor.status == "conflict"
-        }
-        return [
-            {**line, "edited": line["id"] in typed, "conflict": line["id"] in conflicts}
-            for line in self._listing(asked, selection, typed)
-        ]
+    def _panels(self, asked: Asked, selection: Selection) -> Panels:
+        drafted = self.snapshots.last.with_drafts(self._typed())
+        return EntryPanels(drafted, selection.shown_in, selection.located().id, asked)
 
-    def _listing(self, asked: Asked, selection: Selection, typed: Mapping[str, str]) -> list[Json]:
-        document = selection.file
-        assert document and not isinstance(document, Units)
-        return [{"id": id, **gist(document, it)} for id, it in {**document.texts, **typed}.items()]
-
-    def _search(self, workspace: Workspace, query: str, language: str) -> Json:
-        return search(workspace, query, language)
-
-    def _shown(self, asked: Asked, selection: Selection, workspace: Workspace) -> Json | None:
+    def _shown(self, asked: Asked, selection: Selection) -> Json | None:
         """Return the selection's panels, and add their faults to its errors."""
         if not (anchor := selection.anchor) or not anchor.location:
             return None
         if anchor.draft and (objection := saving.objection(anchor.location, anchor.draft.text)):
             selection.errors["text"] = objection
         try:
-            edited = self._edited_at(asked, selection, workspace)
-            shown = edited.describe(self._painter_for(edited))
+            panels = self._panels(asked, selection)
+            shown = panels.describe(self._painter_for(panels))
         except SetTextError as error:
             selection.errors["file"] = error_message(error)
             return None
@@ -259,21 +240,14 @@ class Preview:
         selection.errors = shown.pop("errors", {}) | selection.errors
         return shown
 
-    def _edited_at(self, asked: Asked, selection: Selection, workspace: Workspace) -> Edited:
-        if not (anchor := selection.anchor) or not anchor.location:
-            raise UsageError(anchor.why_lost if anchor else next(iter(selection.errors.values())))
-        request = {**asked, "line": anchor.id}
-        return EditedEntry(workspace, selection.name, selection.language, request)
-
-    def _painter_for(self, edited: Edited) -> ImagePainter:
+    def _painter_for(self, panels: Panels) -> ImagePainter:
         if self._painted_snapshot != self.snapshots.number:
             self._painters, self._painted_snapshot = {}, self.snapshots.number
-        path = edited.settings.theme
+        path = panels.settings.theme
         if path not in self._painters:
             self._painters[path] = ImagePainter(Theme.load(path) if path else None)
         return self._painters[path]
 
-    @current
     def edit(self, asked: Asked) -> Json:
         if "text" not in asked:
             raise UsageError("an edit needs its text")
@@ -286,22 +260,15 @@ class Preview:
         self.drafts.type(anchor, asked["text"], was, asked.get("tab", ""))
         return {"revision": self._revision, "anchor": anchor.token}
 
-    @current
     def save(self, asked: Asked) -> Json:
         one = self.drafts.find(asked.get("anchor", ""))
         anchors = self.drafts.all() if asked.get("all") else [one] if one and one.draft else []
-        if self._read_only:
-            refused = dict.fromkeys(anchors, saving.Refusal("other", _READ_ONLY))
-        else:
-            # Consent to overwrite a changed text is none to overwrite what may be another.
-            is_as_shown = one and asked.get("why", one.why) == one.why
-            is_forced = asked.get("force") and is_as_shown and not asked.get("all")
-            overwrite = asked.get("overwrite") if is_forced else None
-            consent = saving.Consent(overwrite, bool(asked.get("fields")))
-            caret = asked.get("caret", "")
-            carets = {one: int(caret[:9])} if one and caret.isdecimal() else {}
-            refused = saving.save(anchors, consent, self.drafts, self.snapshots, carets)
-            self.drafts.refresh()
+        # Consent to overwrite a changed text is none to overwrite what may be another.
+        is_as_shown = one and asked.get("why", one.why) == one.why
+        is_forced = asked.get("force") and is_as_shown and not asked.get("all")
+        overwrite, caret = asked.get("overwrite") if is_forced else None, asked.get("caret", "")
+        carets = {one: int(caret[:9])} if one and caret.isdecimal() else {}
+        refused = self._save(anchors, SaveRequest(overwrite, bool(asked.get("fields")), carets))
         return {
             "revision": self._revision,
             "disk": self._disk,
@@ -312,7 +279,13 @@ class Preview:
             ],
         }
 
-    @current
+    def _save(self, anchors: list[Anchor], request: SaveRequest) -> dict[Anchor, Refusal]:
+        if self._read_only:
+            return dict.fromkeys(anchors, Refusal("other", _READ_ONLY))
+        refused = saving.save(anchors, request, self.drafts, self.snapshots)
+        self.drafts.refresh()
+        return refused
+
     def discard(self, asked: Asked) -> Json:
         if (anchor := self.drafts.find(asked.get("anchor", ""))) and anchor.draft:
             if asked.get("others"):
@@ -322,22 +295,17 @@ class Preview:
             self.drafts.changed(anchor)
         return {"revision": self._revision}
 
-    @current
     def play(self, asked: Asked) -> Json:
-        selection = selection_asked(asked, self.snapshots, self.drafts)
-        edited = self._edited_at(asked, selection, self._drafted())
-        theme = self._painter_for(edited).context.theme
-        return self._plays.start(edited.playables(), theme, asked)
-
-    @current
-    def map(self, asked: Asked) -> Json:
-        selection = selection_asked(asked, self.snapshots, self.drafts)
-        edited = self._edited_at(asked, selection, self._drafted())
-        return edited.story_map() | {"revision": self._revision, "language": selection.language}
+        panels = self._panels(asked, selection_asked(asked, self.snapshots, self.drafts))
+        return self._plays.start(panels.playables(), self._painter_for(panels).context.theme, asked)
 
     def step(self, asked: Asked) -> Json:
-        with self.lock, self.snapshots.watch.listening():
-            return self._plays.step(asked)
+        return self._plays.step(asked)
+
+    def map(self, asked: Asked) -> Json:
+        selection = selection_asked(asked, self.snapshots, self.drafts)
+        drawn = self._panels(asked, selection).story_map()
+        return drawn | {"revision": self._revision, "language": selection.language}
 
 
 def _described(anchor: Anchor, shown_in: OpenFile) -> Json:
@@ -349,7 +317,7 @@ def _described(anchor: Anchor, shown_in: OpenFile) -> Json:
         "id": anchor.id,
         "language": shown_in.language,
         "kind": location.file.kind if location else "script",
-        "file_line": location and _file_line(location.file, location.id),
+        "file_line": location and location.file.line_of(location.id),
         "multiline": location.file.multiline if location else True,
         "text": draft.text if draft else saved,
         "saved": saved,
@@ -359,9 +327,3 @@ def _described(anchor: Anchor, shown_in: OpenFile) -> Json:
         "is_doubtful": bool(location and not location.is_certain),
         "others": list(draft.others) if draft else [],
     }
-
-
-def _file_line(file: Editable, id: str) -> int | None:
-    if isinstance(file, Units):
-        return None  # A translator has more use for the unit's place in the source.
-    return file.entries[id].line if os.path.isfile(file.path) else None

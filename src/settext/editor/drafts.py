@@ -11,15 +11,16 @@ import re
 import secrets
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import unquote
 
 from settext.core.errors import FileError
 from settext.core.files import file_errors, read_stream, write_atomically
 from settext.editor.anchors import Anchor, Draft, Location, Origin, Version
-from settext.editor.units import Units, hash_of
+from settext.editor.units import hash_of
 from settext.editor.workspace import PLAYGROUND, OpenFile, Snapshots
 from settext.project.watch import Identity, identity_of
 
@@ -63,12 +64,6 @@ def lasting_secret(folder: Path) -> bytes:
         return new
 
 
-class Kept(NamedTuple):
-    anchor: Anchor
-    opened: str
-    """The path that its preview was opened with."""
-
-
 class DraftFolder:
     def __init__(self, path: Path, opened: str) -> None:
         self._path, self._opened = path, opened
@@ -107,13 +102,11 @@ class DraftFolder:
             for file in sorted(folder.glob("*.json"), key=os.path.getmtime)[:-_SELECTIONS_KEPT]:
                 file.unlink()
 
-    def selection(self, token: str) -> Kept | None:
+    def selection(self, token: str) -> Anchor | None:
         if _NAME.fullmatch(name := f"{token}.json"):
             with suppress(*_DAMAGE):
                 file = self._path.with_name("selections") / name
-                kept = _kept(file, json.loads(file.read_bytes()))
-                kept.anchor.draft = None
-                return kept
+                return replace(_anchor_in(file, json.loads(file.read_bytes())), draft=None)
         return None
 
     def _write(self, file: Path, anchor: Anchor) -> None:
@@ -140,7 +133,7 @@ class DraftFolder:
     def has(self, anchor: Anchor) -> bool:
         return anchor.token in self._stamps or anchor.token in self._unwritten
 
-    def news(self) -> Iterator[tuple[str, Kept | None]]:
+    def news(self) -> Iterator[tuple[str, Anchor | None]]:
         """Yield by token the drafts that others have written, and None for those they removed."""
         try:
             names = set(filter(_NAME.fullmatch, os.listdir(self._path)))
@@ -158,14 +151,14 @@ class DraftFolder:
                 if kept := self._read(self._path / name):
                     yield token, kept
 
-    def _read(self, file: Path) -> Kept | None:
+    def _read(self, file: Path) -> Anchor | None:
         try:
             with open(file, "rb") as stream:
                 record = json.loads(read_stream(stream, str(file)))
             if record["version"] > VERSION:
                 self._unread.append(f"{file} is a draft of a newer settext, and is left alone.")
                 return None
-            return _kept(file, record)
+            return _anchor_in(file, record)
         except FileNotFoundError:
             return None
         except _DAMAGE:
@@ -203,7 +196,7 @@ def _record(anchor: Anchor, opened: str) -> dict[str, Any]:
     }
 
 
-def _kept(file: Path, record: dict[str, Any]) -> Kept:
+def _anchor_in(file: Path, record: dict[str, Any]) -> Anchor:
     record = {"context": "", "of": "", **record}
     is_sound = all(isinstance(record[key], kind) for key, kind in _FORM.items())
     if not is_sound or not all(isinstance(each, str) for each in record["others"]):
@@ -214,16 +207,16 @@ def _kept(file: Path, record: dict[str, Any]) -> Kept:
     # A unit of version 1: the hash of its mark and notes, a count, and some `id,source`.
     for id, _, source in (each.partition(",") for each in hashes[2:] if "," in each):
         context = f"{hashes[0]} {unquote(source)}" if unquote(id) == record["id"] else context
-    place = record["path"], record["id"], record["saved"]
-    anchor = Anchor(
-        Origin(*place, context, version, record["is_guess"], record["was_unclear"], hashes),
+    origin = Origin(record["path"], record["id"], record["saved"], context, version, hashes=hashes)
+    return Anchor(
+        origin._replace(is_guess=record["is_guess"], was_unclear=record["was_unclear"]),
         OpenFile(record["language"], record["file"]),
         Draft(record["started_from"], record["text"], record["tab"], record["others"]),
         file.stem,
         tuple(record["identity"]),
         record["former_path"],
+        record["opened"],
     )
-    return Kept(anchor, record["opened"])
 
 
 def _version_path(user: Path, name: str) -> Path:
@@ -252,7 +245,7 @@ class Drafts:
         self._anchors: dict[str, Anchor] = {}
         """By token, the least lately used first."""
         self._drafted: dict[str, Anchor] = {}
-        self._elsewhere: dict[str, Kept] = {}
+        self._elsewhere: dict[str, Anchor] = {}
         """Drafts of files that are not open here."""
         self._snapshot = -1
 
@@ -284,16 +277,16 @@ class Drafts:
         for token, kept in list(self._elsewhere.items()):
             if token in self._anchors or self._is_ours(kept):
                 del self._elsewhere[token]
-                self._anchors[token] = self._drafted[token] = kept.anchor
+                self._anchors[token] = self._drafted[token] = kept
                 self.number += 1
 
-    def _is_ours(self, kept: Kept) -> bool:
-        path, files = kept.anchor.origin.path, self._snapshots.files
+    def _is_ours(self, kept: Anchor) -> bool:
+        path, files = kept.origin.path, self._snapshots.files
         if kept.opened == self._opened or path in files:
             return True
         return not os.path.lexists(path) and (
             any(map(Path(path).is_relative_to, self._snapshots.last.homes[:1]))
-            or any(identity_of(each) == kept.anchor.identity != () for each in files)
+            or any(identity_of(each) == kept.identity != () for each in files)
         )
 
     def _follow_drafts(self) -> None:
@@ -314,15 +307,16 @@ class Drafts:
     def find(self, token: str) -> Anchor | None:
         """Return an anchor as it is in the snapshot, or the one with a draft on the same text."""
         if not (anchor := self._anchors.pop(token, None) or self._drafted.get(token)):
-            if not (kept := self.folder.selection(token)):
+            if not (anchor := self.folder.selection(token)):
                 return None
-            (anchor := kept.anchor).follow(self._snapshots)
-            if not (anchor.location or self._is_ours(kept)):
+            anchor.follow(self._snapshots)
+            if not (anchor.location or self._is_ours(anchor)):
                 return None
         self._anchors[token] = anchor = self._drafted.get(anchor.token, anchor)
         anchor.follow(self._snapshots)
-        is_free = anchor.location and anchor.location.is_certain and not anchor.draft
-        return (anchor.location and is_free and self._drafted_at(anchor.location)) or anchor
+        if anchor.location and anchor.location.is_certain and not anchor.draft:
+            return self._drafted_at(anchor.location) or anchor
+        return anchor
 
     def _drafted_at(self, location: Location) -> Anchor | None:
         return next(
@@ -377,8 +371,8 @@ class Drafts:
         else:
             anchor.split_off = "", ""
         # A page may hold spaces that a save has dropped, even a save before this server began.
-        is_unit = anchor.location and isinstance(anchor.location.file, Units)
-        is_trimmed = anchor.as_typed is not None or (is_unit and not anchor.draft)
+        trims = anchor.location and anchor.location.file.trims
+        is_trimmed = anchor.as_typed is not None or (trims and not anchor.draft)
         if is_trimmed and was.strip() == anchor.origin.text:
             was = anchor.origin.text
         anchor.as_typed = None

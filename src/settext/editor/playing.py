@@ -19,7 +19,7 @@ from settext.draw.painter import Painter
 from settext.draw.pictures import ImagePainter, data_url
 from settext.draw.theme import Theme
 from settext.editor import Json
-from settext.editor.edited import error_message
+from settext.editor.panels import error_message
 from settext.layout.passage import SPRITE_LETTER
 from settext.markup.marks import PromptKind
 from settext.project.document.interface import Playable

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -12,9 +12,9 @@ from settext.core.errors import SetTextError
 from settext.core.files import real_path, write_atomically
 from settext.editor.anchors import Anchor, Location
 from settext.editor.drafts import Drafts
-from settext.editor.units import Units
 from settext.editor.workspace import Editable, Snapshots, Workspace
 
+_Amender = Callable[[Mapping[str, str]], bytes]
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -24,10 +24,14 @@ class Refusal(NamedTuple):
     message: str
 
 
-class Consent(NamedTuple):
+class SaveRequest(NamedTuple):
     overwrite: str | None = None
     """The disk's text, which the user has seen and gives up."""
     fields: bool = False
+    """Whether a row may get another number of fields."""
+    carets: Mapping[Anchor, int] = {}
+    bytes_with: _Amender | None = None
+    """Stands in for the file's own method, to write more than the texts."""
 
 
 def objection(location: Location, text: str) -> str | None:
@@ -45,8 +49,7 @@ def why_unwritable(workspace: Workspace, file: Editable) -> str | None:
     if not os.path.isfile(file.path):
         return "The playground has no file to save into; copy your text, or open a file."
     path = real_path(file.path)
-    own = [] if isinstance(file, Units) else [file.settings]
-    if any(settings.is_in_base(path) for settings in (workspace.settings, *own)):
+    if workspace.settings.is_in_base(path) or file.settings.is_in_base(path):
         return "This file is the base's, which is never written to; copy it into the mod."
     if workspace.originals and path.is_relative_to(real_path(workspace.originals.root)):
         return "This file is the source that --against names, which is never written to."
@@ -56,26 +59,22 @@ def why_unwritable(workspace: Workspace, file: Editable) -> str | None:
 
 
 def save(
-    anchors: Iterable[Anchor],
-    consent: Consent,
-    drafts: Drafts,
-    snapshots: Snapshots,
-    carets: Mapping[Anchor, int],
+    anchors: Iterable[Anchor], request: SaveRequest, drafts: Drafts, snapshots: Snapshots
 ) -> dict[Anchor, Refusal]:
-    """Write each file once, with those of its drafts that can be saved. Return the others."""
+    """Write each file once, with those of its texts that can be saved. Return the others."""
     refused = {}
     by_file: dict[Editable, dict[str, Anchor]] = defaultdict(dict)
     for anchor in anchors:
-        if refusal := _refusal(anchor, consent, snapshots.last):
+        if refusal := _refusal(anchor, request, snapshots.last):
             refused[anchor] = refusal
         elif anchor.location:
             by_file[anchor.location.file][anchor.id] = anchor
     written: dict[Anchor, tuple[Location, str | None]] = {}
     for file, ready in by_file.items():
-        changes = {id: anchor.draft.text for id, anchor in ready.items() if anchor.draft}
+        changes = {id: anchor.text for id, anchor in ready.items()}
         path = next(iter(ready.values())).path
         present = drafts.of_file(path)
-        errors = _write(Path(path), file, changes)
+        errors = _write(Path(path), request.bytes_with or file.bytes_with, changes)
         refused |= {ready[id]: Refusal("other", error) for id, error in errors.items()}
         for anchor in present if len(errors) < len(changes) else ():
             if location := anchor.location:
@@ -85,7 +84,7 @@ def save(
         snapshots.refresh(was_written=True)
     saved = {anchor for ready in by_file.values() for anchor in ready.values()} - refused.keys()
     for anchor, (location, text) in written.items():
-        _carry_over(anchor, location, text, anchor in saved, snapshots, carets.get(anchor))
+        _carry_over(anchor, location, text, anchor in saved, snapshots, request.carets.get(anchor))
         if anchor in saved:
             anchor.end_draft()
         if anchor.draft or anchor in saved:
@@ -93,39 +92,37 @@ def save(
     return refused
 
 
-def _refusal(anchor: Anchor, consent: Consent, workspace: Workspace) -> Refusal | None:
-    location, text = anchor.location, anchor.draft.text if anchor.draft else ""
-    if not location:
+def _refusal(anchor: Anchor, request: SaveRequest, workspace: Workspace) -> Refusal | None:
+    if not (location := anchor.location):
         return Refusal("other", anchor.why_lost)
     if why := why_unwritable(workspace, location.file):
         return Refusal("other", why)
-    if anchor.status == "conflict" and consent.overwrite != location.saved:
+    is_conflict = anchor.status == "conflict" if anchor.draft else not anchor.is_unchanged
+    if is_conflict and request.overwrite != location.saved:
         return Refusal("conflict", anchor.why or "")
-    if why := objection(location, text):
+    if why := objection(location, anchor.text):
         return Refusal("other", why)
-    if consent.fields or isinstance(location.file, Units):
-        return None
-    old, new = len(location.file.fields(location.id)), text.count("@") + 1
-    if old in (0, new):
+    old, new = len(location.file.fields(location.id)), anchor.text.count("@") + 1
+    if request.fields or old in (0, new):
         return None
     return Refusal("fields", f"the row's fields, which @ separates, would go from {old} to {new}")
 
 
-def _write(path: Path, file: Editable, changes: Mapping[str, str]) -> dict[str, str]:
+def _write(path: Path, bytes_with: _Amender, changes: Mapping[str, str]) -> dict[str, str]:
     """Write what the file can hold, and return by id why the rest was left out."""
     errors = {}
     try:
         try:
-            data = file.bytes_with(changes)
+            data = bytes_with(changes)
         except SetTextError:
             for id, text in changes.items():
                 try:
-                    file.bytes_with({id: text})
+                    bytes_with({id: text})
                 except SetTextError as error:
                     errors[id] = f"{path.name}: {error.cause}"
             if len(errors) == len(changes):
                 return errors
-            data = file.bytes_with({id: text for id, text in changes.items() if id not in errors})
+            data = bytes_with({id: text for id, text in changes.items() if id not in errors})
         write_atomically(path, data)
     except SetTextError as error:
         return dict.fromkeys(changes, f"{path.name}: {error.cause}") | errors
@@ -150,7 +147,7 @@ def _carry_over(
     with suppress(SetTextError, LookupError):
         file = snapshots.last.editable(old.path)
         texts, id = file.texts, old.id
-        if isinstance(file, Units):  # A catalog trims what it is given.
+        if file.trims:  # So the text there may not be the one that was written.
             if written is None or id not in texts:
                 return  # It is followed from where it last was for certain.
         elif texts.get(id) != (old.saved if written is None else written):

@@ -1,5 +1,6 @@
 """Finds entries and units by id, by file, by their words as they are read, or by their markup."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -12,9 +13,9 @@ from typing import NamedTuple
 from settext.core.errors import SetTextError
 from settext.core.source import Place, as_key
 from settext.editor import Json
-from settext.editor.edited import gist
+from settext.editor.panels import gist
 from settext.editor.units import UnitRow, Units
-from settext.editor.workspace import Workspace
+from settext.editor.workspace import Drafted
 from settext.project.document.interface import Document
 from settext.project.words import PICTURE
 from settext.script.script import COMMON
@@ -34,19 +35,19 @@ class _Hit(NamedTuple):
     id: str
 
 
-def search(workspace: Workspace, query: str, language: str) -> Json:
+def search(drafted: Drafted, query: str, language: str) -> Json:
     """Return the first hits, names before the rest, and how many there are. A text comes once."""
-    if (place := _place_in_query(query)) and (lines := [*_at_place(workspace, place, language)]):
+    if (place := _place_in_query(query)) and (lines := [*_at_place(drafted, place, language)]):
         return {"lines": lines, "total": len(lines)}
     wanted = _folded(query).strip()
     hits: list[_Hit] = []
-    for name, document in workspace.documents(language) if wanted else ():
+    for name, document in drafted.documents(language) if wanted else ():
         hits += _hits_in(name, document, wanted)
     hits.sort(key=lambda hit: _RANKS[hit.kind])
     return {"lines": [_shown(hit, wanted) for hit in islice(hits, _HITS_SHOWN)], "total": len(hits)}
 
 
-def search_units(units: Units, name: str, query: str, drafts: Mapping[str, str]) -> Json:
+def search_units(units: Units, query: str, drafts: Mapping[str, str]) -> Json:
     wanted, saved = _folded(query).strip(), units.texts
     by_id: list[tuple[UnitRow, str | None]] = []
     by_words: list[tuple[UnitRow, str | None]] = []
@@ -61,7 +62,7 @@ def search_units(units: Units, name: str, query: str, drafts: Mapping[str, str])
             by_id.append((row, None))
     by_id.sort(key=lambda hit: _folded(hit[0].unit.id) != wanted_id)
     hits = [*by_words, *by_id]
-    lines = []
+    name, lines = os.path.basename(units.path), []
     for row, text in hits[:_HITS_SHOWN]:
         line = units.listing(drafts, [row])[0] | {"file": name, "kind": "words" if text else "name"}
         if text:
@@ -96,8 +97,9 @@ def _id_in_query(wanted: str) -> str:
     return found[1] if (found := re.fullmatch(r"\(?id (.+?)\)?", wanted)) else wanted
 
 
-def _at_place(workspace: Workspace, place: Place, language: str) -> Iterator[Json]:
+def _at_place(drafted: Drafted, place: Place, language: str) -> Iterator[Json]:
     """The folders in a path choose among namesakes, also those of another language."""
+    workspace = drafted.workspace
     ranks = {
         (each, name): (_likeness(place.path, path), each == language)
         for each, paths in workspace.paths.items()
@@ -109,7 +111,7 @@ def _at_place(workspace: Workspace, place: Place, language: str) -> Iterator[Jso
             # As `check` has read it.
             if found := workspace.saved.document(name, each).entry_at(place):
                 id, at = found
-                shown = _shown(_Hit("id", name, workspace.document(name, each), id), "")
+                shown = _shown(_Hit("id", name, drafted.document(name, each), id), "")
                 yield shown | {"language": each, "range": [at, at]}
 
 

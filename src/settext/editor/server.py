@@ -14,8 +14,8 @@ from werkzeug.serving import BaseWSGIServer, make_server
 
 from settext.core.errors import SetTextError, UsageError
 from settext.editor import Json
-from settext.editor.api import Preview
-from settext.editor.edited import error_message
+from settext.editor.api import REQUESTS, Preview
+from settext.editor.panels import error_message
 
 MOST_REQUEST_BYTES = 256 * 1024
 
@@ -83,7 +83,7 @@ def create_app(preview: Preview, admission: Admission) -> Flask:
             return redirect(f"/?key={admission.key(request.environ['SERVER_PORT'])}")
         return app.send_static_file("index.html")
 
-    @app.post("/api/<any(revision, view, edit, save, discard, play, step, map):name>")
+    @app.post(f"/api/<any({', '.join(REQUESTS)}):name>")
     def api(name: str) -> Any:
         # A header, since a browser sends a cookie to every port of a host.
         key, port = request.headers.get("Preview-Key", ""), request.environ["SERVER_PORT"]
@@ -98,7 +98,7 @@ def create_app(preview: Preview, admission: Admission) -> Flask:
         if not isinstance(asked, dict) or not all(isinstance(each, str) for each in asked.values()):
             abort(400, "the request must be an object of strings")
         try:
-            return getattr(preview, name)(asked)
+            return preview.answer(name, asked)
         except SetTextError as error:
             return {"error": error_message(error)}
 

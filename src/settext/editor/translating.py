@@ -1,24 +1,37 @@
-"""What the page can ask for while a catalog is open: the requests of `api.py`, for units."""
+"""What the page can ask for while a catalog is open: the requests and panels, for units."""
 
+from collections import ChainMap, defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property, partial
 from pathlib import Path
 
+from settext.bugfables.names import slot_number
+from settext.check.checker import read_config
 from settext.check.comparing import consistency
-from settext.core.errors import SetTextError
-from settext.core.files import write_atomically
-from settext.editor import Asked, Json, saving
+from settext.check.outcome import EACH, gathered
+from settext.check.rules.translation import UNTRANSLATED, Undone
+from settext.core.languages import standard_tag
+from settext.draw.context import View
+from settext.draw.pictures import ImagePainter, draw_view
+from settext.editor import Asked, Json
 from settext.editor.anchors import Anchor, Location
-from settext.editor.api import Preview, Selection, current, selection_asked
-from settext.editor.edited import Edited, EditedUnit
+from settext.editor.api import Preview, Selection, selection_asked
+from settext.editor.offers import to_insert
+from settext.editor.panels import CLEAR, Panels, add_boxes, box_json, empty_pane, title_of
+from settext.editor.saving import SaveRequest
 from settext.editor.search import search_units
-from settext.editor.units import (
-    TO_DO,
-    Status,
-    Units,
-    statuses_named,
-    to_do,
-)
-from settext.editor.workspace import CatalogWorkspace, Snapshots, Workspace
+from settext.editor.units import TO_DO, Status, UnitRow, Units, statuses_named, to_do
+from settext.editor.workspace import Snapshots
+from settext.markup.setup import Setup
+from settext.project.document.interface import CatalogUnit, Playable, fitted, part_notes
+from settext.project.picking import state_for
+from settext.translation.catalog import Entry, TranslatorNotes
+from settext.translation.merging import OTHER_TRANSLATION
+from settext.translation.pairing import PairedCatalog
 
+_BOXES_SHOWN = 12
+_OFFERS_SHOWN = 3
+_EDGE = 24
 _FLAWS = {Status.FAULTY: "faulty", Status.OVERFLOWING: "too long"}
 
 
@@ -36,7 +49,6 @@ class CatalogPreview(Preview):
     def _revision(self) -> str:
         return f"{super()._revision}.{self._measured}"
 
-    @current
     def revision(self, asked: Asked) -> Json:
         """Also measure some boxes. While it `is_busy`, the page asks again at once."""
         units = self._units
@@ -46,10 +58,14 @@ class CatalogPreview(Preview):
 
     @property
     def _units(self) -> Units | None:
-        last = None if self.snapshots.fault else self.snapshots.last
-        return last.units if isinstance(last, CatalogWorkspace) else None
+        return None if self.snapshots.fault else self.snapshots.last.units
 
-    @current
+    @property
+    def _open_units(self) -> tuple[Units, Mapping[str, str]]:
+        """The catalog with its unsaved texts, for when one of its units is selected."""
+        assert self._units
+        return self._units, next(iter(self._typed().values()), {})
+
     def view(self, asked: Asked) -> Json:
         units, removed = self._units, None
         if units:
@@ -62,8 +78,10 @@ class CatalogPreview(Preview):
             elif anchor and not anchor.draft:
                 removed = anchor.id
                 asked = {**asked, "anchor": self._next(anchor, False, asked)[0].token}
-        answer, units = super().view(asked), self._units
+        self.drafts.refresh()
+        answer = super().view(asked)
         answer["removed"] = removed
+        answer["notices"] += part_notes(units.left_out.values()) if units else []
         is_filtered = asked.get("only") or not answer["lines"]
         answer["catalog"] = units and {
             **units.progress(),
@@ -88,30 +106,25 @@ class CatalogPreview(Preview):
             if anchor.draft:
                 self.drafts.changed(anchor)
 
-    def _listing(self, asked: Asked, selection: Selection, typed: Asked) -> list[Json]:
+    def _listing(self, asked: Asked, selection: Selection) -> list[Json]:
         """List the selected unit's file, or what the filter lets through of all files."""
-        units, anchor = selection.file, selection.anchor
-        assert isinstance(units, Units)
-        chosen = units.rows.get(anchor.id) if anchor else None
+        units, typed = self._open_units
+        chosen = units.rows.get(selection.anchor.id) if selection.anchor else None
         if wanted := statuses_named(asked.get("only", "")):
             rows = [row for row in units.order if row.status in wanted or row is chosen]
         else:
             rows = units.files[(chosen or units.order[0]).unit.file]
         return units.listing(typed, rows)
 
-    def _search(self, workspace: Workspace, query: str, language: str) -> Json:
-        name, units = next(iter(workspace.paths[language])), self._units
-        assert units
-        return search_units(units, name, query, workspace.drafts_in(name, language))
+    def _search(self, query: str, language: str) -> Json:
+        units, typed = self._open_units
+        return search_units(units, query, typed)
 
-    def _edited_at(self, asked: Asked, selection: Selection, workspace: Workspace) -> Edited:
-        anchor = selection.anchor
-        if not (anchor and anchor.location and isinstance(selection.file, Units)):
-            return super()._edited_at(asked, selection, workspace)  # It says why not.
-        drafts = workspace.drafts_in(selection.name, selection.language)
-        return EditedUnit(selection.file, {**asked, "line": anchor.id}, drafts)
+    def _panels(self, asked: Asked, selection: Selection) -> Panels:
+        id = selection.located().id
+        units, typed = self._open_units
+        return UnitPanels(units, id, asked, typed)
 
-    @current
     def save(self, asked: Asked) -> Json:
         """Also accept an unchanged unit, mark one for `review`, or `accept` a finding.
 
@@ -124,7 +137,6 @@ class CatalogPreview(Preview):
             answer = super().save(asked)
         else:
             answer = {"saved": [], "refused": [], "notice": self._mark(anchor, for_review, note)}
-            self.drafts.refresh()
         if anchor and (token := asked.get("onwards")):
             is_refused = answer["refused"] or answer.get("notice")
             is_held = is_refused and anchor.location and not self._read_only
@@ -135,33 +147,20 @@ class CatalogPreview(Preview):
 
     def _mark(self, anchor: Anchor, for_review: bool, note: str) -> str | None:
         """Save a unit as it is typed, and set or clear its mark or add a note. Return why not."""
-        location = anchor.location
-        if not location or not isinstance(units := location.file, Units):
+        if not (anchor.location and (units := self._units)):
             return f"Not saved: {anchor.why_lost}"
-        text = anchor.draft.text if anchor.draft else location.saved
-        is_marked = units.rows[location.id].status is Status.REVIEW
+        is_marked = units.rows[anchor.id].status is Status.REVIEW
         for_review = is_marked if note else for_review
-        if for_review and not text.strip():
+        if for_review and not anchor.text.strip():
             return "An empty unit cannot be marked for review."
         if not (anchor.draft or note) and is_marked == for_review:
             return None
-        why = self._why_not_saved(Selection("", file=units)) or saving.objection(location, text)
-        if why or not anchor.is_unchanged or anchor.status == "conflict":
-            return f"Not saved: {why or 'this unit has changed on disk; look at it first.'}"
-        try:
-            write_atomically(
-                location.path,
-                units.bytes_with({location.id: text}, for_review=for_review, note=note),
-            )
-        except SetTextError as error:
-            return f"Not saved: {error.cause}"
-        self.snapshots.refresh(was_written=True)
-        if (written := self._units) and location.id in written.rows:
-            anchor.settle(location._replace(file=written), self.snapshots)
-            anchor.source_then = None
-            anchor.end_draft()
-            self.drafts.changed(anchor)
-        return None
+        marked = partial(units.bytes_with, for_review=for_review, note=note)
+        if not (refusal := self._save([anchor], SaveRequest(bytes_with=marked)).get(anchor)):
+            return None
+        if refusal.reason == "conflict":
+            return "Not saved: this unit has changed on disk; look at it first."
+        return f"Not saved: {refusal.message.removeprefix(f'{Path(anchor.path).name}: ')}"
 
     def _next(self, anchor: Anchor, was_edited: bool, asked: Asked) -> tuple[Anchor, str | None]:
         anchor.follow(self.snapshots)
@@ -176,8 +175,9 @@ class CatalogPreview(Preview):
         for wanted in (statuses_named(asked.get("only", "")), TO_DO):
             if row := next(to_do(later + earlier, wanted), None):
                 found = self.drafts.at(Location(location.path, row.unit.id, units), anchor.shown_in)
-                is_round = units.positions[row.unit.id] < at
-                return found, "That was the last unit, so this is the first one left." * is_round
+                if units.positions[row.unit.id] < at:
+                    return found, "That was the last unit, so this is the first one left."
+                return found, None
         if status in TO_DO:
             return anchor, "This is the only unit left to do."
         if unsaved := len(self.drafts.all()):
@@ -216,3 +216,155 @@ def _source_then(anchor: Anchor | None) -> str | None:
         return None
     then = anchor.source_then or _source_in(anchor.origin.context)
     return then if then != _source_in(anchor.location.context) else None
+
+
+class UnitPanels(Panels):
+    """A marked or unsaved translation is shown and checked as it would be once accepted."""
+
+    def __init__(self, units: Units, id: str, request: Asked, drafts: Mapping[str, str]) -> None:
+        super().__init__(id, request, units.source.shown.script.settings)
+        self._units, self._source, self._drafts = units, units.source, drafts
+        self._row = units.rows[id]
+        self._unit, self._is_gone = self._row.unit, self._row.status is Status.OUTDATED
+        self.text = drafts.get(self.id, units.texts[self.id])
+
+    @cached_property
+    def _catalog(self) -> PairedCatalog:
+        return self._units.catalog_with({**self._drafts, self.id: self.text})
+
+    def describe(self, painter: ImagePainter) -> Json:
+        import icu
+
+        language = standard_tag(self._catalog.locale or self._source.shown.area.language)
+        script = icu.Script.getCode(icu.Locale(language).addLikelySubtags().getScript() or "Latn")
+        return super().describe(painter) | {
+            "syntax": self._source.syntax,
+            "unit": self._notes(),
+            "language": language,
+            "direction": "rtl" if script and icu.Script(script[0]).isRightToLeft() else "ltr",
+        }
+
+    def playables(self) -> list[Playable]:
+        if self._is_gone:
+            return []
+        start = partial(self._source.dialogue, self.id, self._catalog, self.state.sound)
+        return [Playable("", start)]
+
+    def _judge(self, assignment: str) -> str | None:
+        state_for(self._source.original.script, [assignment])
+        return None
+
+    def _panes(self, painter: ImagePainter) -> list[Json]:
+        source, state = self._source, self.state.sound
+        original = empty_pane(f"Source: {_title_with_slot(source.original)}")
+        translated = empty_pane(f"Translation: {_title_with_slot(source.shown)}")
+        if self._is_gone:
+            return [original | {"message": "The source no longer has these words."}]
+
+        def boxes(catalog: PairedCatalog | None) -> Iterator[Json]:
+            for view in source.views(self.id, catalog, state, lambda it: fitted(it, painter)):
+                image = draw_view(view, painter, CLEAR)
+                if view.box.hidden and (drawn := image.getbbox()):  # Its area would stay empty.
+                    image = image.crop((0, drawn[1] - _EDGE, image.width, drawn[3] + _EDGE))
+                yield box_json(image, _own_text(view))
+
+        add_boxes(original, boxes(None), _BOXES_SHOWN)
+        add_boxes(translated, boxes(self._catalog), _BOXES_SHOWN)
+        if not self.text.strip():
+            translated["is_untranslated"] = True
+        return [original, translated]
+
+    def _guard(self) -> str:
+        return f"{self._source.shown.rules.name} rules"
+
+    def _findings(self) -> Iterator[Json]:
+        codes = read_config(self.settings).codes
+        every = () if self._is_gone else self._source.findings(self.id, self._catalog)
+        found = dict.fromkeys(each for each in every if each.rule.code in codes)
+        for finding in gathered(sorted(found, key=lambda each: each.reading_order)):
+            # The page says in its own way that a unit is empty.
+            if finding.rule.code != UNTRANSLATED.code or finding.group == Undone.SAME:
+                advice = finding.advice.removesuffix(EACH)  # That flag is check's.
+                offset = (finding.place.column or 1) - 1
+                if can_accept := finding.rule.code in consistency.CODES:
+                    advice = finding.rule.remedy  # A button stands for the rest.
+                yield finding.as_json() | {
+                    "offset": offset,
+                    "advice": advice,
+                    "can_accept": can_accept,
+                }
+
+    def _notes(self) -> Json:
+        units, unit, row = self._units, self._unit, self._row
+        entry, at = units.entry_of(row), units.positions[unit.id]
+        notes = TranslatorNotes() if self._is_gone else self._source.notes(unit.id)
+        placeholders = [] if self._is_gone else self._source.placeholders(unit.id)
+        previous = entry.previous * entry.needs_review or entry.source * row.is_reworded
+        return {
+            "status": row.status,
+            "why": row.why,
+            "source": unit.text,
+            "previous": "" if units.file.is_table else previous,
+            "speaker": notes.speaker or unit.speaker,
+            "room": notes.text_area,
+            "comment": "\n".join(filter(None, [*notes.before, notes.comment])),
+            "notes": entry.notes,
+            "file": unit.file,
+            "line": unit.line,
+            "placeholders": [to_insert(each, self._source.shown) for each in placeholders],
+            "source_language": self._source.original.area.language,
+            "offers": [] if self._is_gone else self._offers(),
+            "terms": [] if self._is_gone else [*self._source.terms(unit.id, self._catalog).items()],
+            "before": [*map(self._neighbour, units.order[max(at - 2, 0) : at])],
+            "after": [*map(self._neighbour, units.order[at + 1 : at + 3])],
+        }
+
+    def _offers(self) -> list[Json]:
+        """Return the first few, each text once. A faulty translation is not passed on."""
+        offers: dict[str, Json] = {}
+        for other, text, about in self._candidates():
+            if len(offers) == _OFFERS_SHOWN:
+                break
+            if not self._source.is_faulty(
+                other.id, Entry(other.id, other.key, text), self._catalog
+            ):
+                text = self._units.memory.adapted(text, other.text, self._unit.text)
+                offers.setdefault(text, {"text": text, "source": other.text, **about})
+        return [*offers.values()]
+
+    def _candidates(self) -> Iterator[tuple[CatalogUnit, str, Json]]:
+        """Yield what a merge left to decide, and then like units' translations, the best first."""
+        units, own, texts = self._units, self._unit, ChainMap({**self._drafts}, self._units.texts)
+        notes = units.entry_of(self._row).notes * (self._row.status is Status.REVIEW)
+        for row in filter(None, map(OTHER_TRANSLATION.match, notes.splitlines())):
+            if row[1] != texts[own.id] and "\\n" not in row[1]:  # That stands for a line break.
+                yield own, row[1], {"is_marked": True, "origin": row[0].partition(": ")[0]}
+        found = defaultdict(list)
+        for score, other in units.memory.similar(own, lambda id: texts.get(id, "").strip()):
+            is_marked = units.rows[other.id].status in (Status.REVIEW, Status.MISSING)
+            rank = other.text != own.text, -score, is_marked
+            found[rank, other.text, texts[other.id].strip()].append(other)
+        for (rank, _, text), (first, *more) in sorted(
+            found.items(), key=lambda it: (it[0][0], -len(it[1]))
+        ):
+            where = first.id + f" and {len(more)} more" * bool(more)
+            facts = first.speaker, where, "unsaved" * (first.id in self._drafts)
+            yield first, text, {"is_marked": rank[2], "origin": " · ".join(filter(None, facts))}
+
+    def _neighbour(self, row: UnitRow) -> Json:
+        unit, gist = row.unit, self._units.gist
+        translation = self._drafts.get(unit.id, self._units.texts[unit.id])
+        texts = {"source": gist(unit.text), "text": gist(translation)}
+        return {"id": unit.id, "speaker": unit.speaker, "status": row.status, **texts}
+
+
+def _title_with_slot(setup: Setup) -> str:
+    slot = setup.game.slot
+    in_slot = f", in Dialogues{slot_number(slot)}" if slot != setup.area.language else ""
+    return title_of(setup) + in_slot
+
+
+def _own_text(view: View) -> str:
+    if view.prompt:
+        return view.prompt.labels[view.selected].text
+    return view.bubbles[0].box.text if view.bubbles else view.box.text

@@ -3,11 +3,11 @@
 Each unit has a status, and whether it overflows is measured a few units at a time.
 """
 
-import hashlib
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -24,9 +24,12 @@ from settext.project.document.interface import (
     CatalogUnit,
     Followed,
     Outline,
+    RowField,
     SourceRequest,
 )
 from settext.project.watch import Watch
+from settext.script.outline import digest
+from settext.script.settings import Settings
 from settext.translation.catalog import Catalog, CatalogFile, Entry, TranslatorNotes, is_name_id
 from settext.translation.files import has_pages, open_file
 from settext.translation.pairing import PairedCatalog
@@ -98,25 +101,6 @@ class UnitRow(NamedTuple):
     is_reworded: bool = False
 
 
-def rows_of(catalog: PairedCatalog, source: CatalogSource, *, is_whole: bool) -> dict[str, UnitRow]:
-    """Return them by id. Unless the source `is_whole`, entries of other files are left out."""
-    outside = source.left_out(catalog)
-    units = (it for it in source.units if catalog.needs(it) and it.id not in outside)
-    rows = {unit.id: _row(unit, catalog, source) for unit in units}
-    files = {unit.id.partition(":")[0]: unit.file for unit in source.units}
-    for index, entry in catalog.unused().items():
-        prefix = entry.id.partition(":")[0]
-        if is_whole or (prefix in files and not is_name_id(entry.id)):
-            name = entry.file or files.get(prefix, prefix)
-            text = "" if catalog.is_table else entry.source
-            unit = CatalogUnit(
-                entry.id + " (old)" * (entry.id in rows) or "(none)", text, entry.source, name, 0
-            )
-            why = "The source no longer has these words, so this translation is not used."
-            rows[unit.id] = UnitRow(unit, Status.OUTDATED, index, why)
-    return rows
-
-
 def _row(unit: CatalogUnit, catalog: PairedCatalog, source: CatalogSource) -> UnitRow:
     if (partner := catalog.partners.get(unit.id)) is None:
         return UnitRow(unit, Status.MISSING, None, "The catalog lacks this unit.")
@@ -154,41 +138,47 @@ _GIST = 80
 
 
 def hash_of(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:12]
-
-
-class OpenSource:
-    """A catalog's source, with what is worked out from it once."""
-
-    def __init__(self, source: CatalogSource) -> None:
-        source.read_ahead()
-        self.source, self.overflows = source, Overflows(source)
-        self.memory = TranslationMemory(source)
+    return digest(text, 12)
 
 
 class Units:
-    kind, multiline = "catalog", False
+    """It has the members of `ScriptFile`, for anchors and saving."""
 
-    def __init__(
-        self,
-        file: CatalogFile,
-        opened: OpenSource,
-        on_amended: Callable[[CatalogFile], object],
-        *,
-        is_whole: bool,
-    ) -> None:
-        source, overflows = opened.source, opened.overflows
-        self.file, self.source, self._on_amended = file, source, on_amended
-        self.memory = opened.memory
-        self.path, self.overflows = file.path, overflows
+    kind, multiline, has_titles, trims = "catalog", False, False, True
+    settings = Settings()
+
+    def __init__(self, file: CatalogFile, opener: "CatalogOpener") -> None:
+        source, overflows = opener.source, opener.overflows
+        self.file, self.path, self._opener = file, file.path, opener
+        self.source, self.overflows, self.memory = source, overflows, opener.memory
         self.catalog = source.paired(file.catalog)
-        self._unmeasured = rows_of(self.catalog, source, is_whole=is_whole)
+        self.left_out = source.left_out(self.catalog)
+        self._unmeasured = self._rows()
         built = (row for row in self._unmeasured.values() if row.status is Status.TRANSLATED)
         overflows.follow({row.unit.id: self.entry_of(row).translation for row in built})
         overflows.step(self.catalog)
         self._arrange()
         self.positions = {row.unit.id: at for at, row in enumerate(self.order)}
         self.texts = {row.unit.id: self.entry_of(row).translation for row in self.order}
+
+    def _rows(self) -> dict[str, UnitRow]:
+        """Return them by id. Unless the source is whole, entries of other files are left out."""
+        catalog, source = self.catalog, self.source
+        is_whole = os.path.isdir(self._opener.request.path) or not source.needs_build
+        units = (it for it in source.units if catalog.needs(it) and it.id not in self.left_out)
+        rows = {unit.id: _row(unit, catalog, source) for unit in units}
+        files = {unit.id.partition(":")[0]: unit.file for unit in source.units}
+        for index, entry in catalog.unused().items():
+            prefix = entry.id.partition(":")[0]
+            if is_whole or (prefix in files and not is_name_id(entry.id)):
+                id = f"{entry.id} (old)" if entry.id in rows else entry.id or "(none)"
+                text = "" if catalog.is_table else entry.source
+                unit = CatalogUnit(
+                    id, text, entry.source, entry.file or files.get(prefix, prefix), 0
+                )
+                why = "The source no longer has these words, so this translation is not used."
+                rows[id] = UnitRow(unit, Status.OUTDATED, index, why)
+        return rows
 
     def _arrange(self) -> None:
         self.rows = dict(self._unmeasured)
@@ -228,6 +218,12 @@ class Units:
             return Entry(row.unit.id, row.unit.key)
         return self.file.entries[row.index_in_file]
 
+    def fields(self, id: str) -> list[RowField]:
+        return []
+
+    def line_of(self, id: str) -> None:
+        """A translator has more use for the unit's place in the source."""
+
     def objection(self, id: str, text: str) -> str | None:
         if self.rows[id].status is Status.MISSING:
             return "this unit has no entry yet; run settext extract, and your text will follow"
@@ -251,8 +247,7 @@ class Units:
             if self.file.is_table:
                 entry = entry._replace(for_translator=TranslatorNotes(words=row.unit.text))
             entries[row.index_in_file] = entry
-        amended = self.file.amended(entries)
-        self._on_amended(amended)
+        amended = self._opener.file = self.file.amended(entries)
         return amended.data
 
     def catalog_with(self, texts: Mapping[str, str]) -> PairedCatalog:
@@ -275,6 +270,7 @@ class Units:
         """Return a text's words, with a sign where the game puts in a value or a picture."""
         return self.source.words(text, value="◇")
 
+    @cached_property
     def outline(self) -> Outline:
         """A unit is known by its source. An entry that has lost its unit is not followed."""
         return {
@@ -287,7 +283,7 @@ class Units:
             rows = enumerate(outline.items(), 1)  # A story's ids do not give their order.
             return [Entry(id, key, line=at) for at, (id, key) in rows if key is not None]
 
-        new = self.outline()
+        new = self.outline
         unknown = {id: (id, new[id] is None) for id in old if old[id] is None and id in new}
         before = entries(old)
         found = self.source.partners(Catalog(before), [each[:2] for each in entries(new)])
@@ -298,7 +294,7 @@ class Units:
         entry = self.entry_of(self.rows[id])
         return f"{hash_of(ascii((entry.needs_review, entry.notes)))} {self.rows[id].unit.key}"
 
-    def recalled(self, hashes: Sequence[str], id: str) -> Outline:
+    def recalled(self, hashes: Sequence[str], id: str, text: str) -> Outline:
         pairs = (each.partition(",") for each in hashes[2:])
         near = {unquote(each): unquote(source) for each, _, source in pairs}
         # The twin that is left may be one from beyond these few neighbours.
@@ -310,42 +306,44 @@ class Units:
 class CatalogOpener:
     """Opens a catalog's snapshots. A save reads neither the catalog nor its source again."""
 
+    source: CatalogSource
+    overflows: Overflows
+    memory: TranslationMemory
+
     def __init__(self, request: SourceRequest) -> None:
-        self._request = request
-        self._file: CatalogFile | None = None
-        self._watch = Watch()
-        self._source: tuple[object, OpenSource] | None = None
-        """With what of the catalog it depends on."""
+        self.request, self._watch = request, Watch()
+        self.file: CatalogFile | None = None
+        """As it was last read or written."""
+        self._causes: object = None
+        """What of the catalog the source was opened for."""
 
     def units(self, path: Path) -> Units:
-        data, file = read_bytes(path), self._file
+        data, file = read_bytes(path), self.file
         if not file or (file.path, file.data) != (str(path), data):
-            file = self._file = open_file(str(path), data)
-        source = (opened := self._source_of(file)).source
-        is_whole = os.path.isdir(self._request.path) or not source.needs_build
-        units = Units(file, opened, self._keep, is_whole=is_whole)
-        live = [each for each in file.entries if not each.is_obsolete]
-        if not source.units:
-            raise FileError("it has no words to translate", Place(str(self._request.path)))
+            file = self.file = open_file(str(path), data)
+        self._open_source(file)
+        units = Units(file, self)
+        if not self.source.units:
+            raise FileError("it has no words to translate", Place(str(self.request.path)))
         if not units.catalog.is_related:
-            files = ", ".join([*dict.fromkeys(each.file for each in live if each.file)][:3])
+            names = (each.file for each in file.entries if each.file and not each.is_obsolete)
+            files = ", ".join([*dict.fromkeys(names)][:3])
             cause = (
-                f"none of its entries is of words in {self._request.path}. Name what it was "
+                f"none of its entries is of words in {self.request.path}. Name what it was "
                 f"extracted from{f', which has {files}' if files else ''}: "
                 f"settext preview {Path(file.path).name} --against SOURCE"
             )
             raise FileError(cause, Place(file.path))
         return units
 
-    def _keep(self, file: CatalogFile) -> None:
-        self._file = file
-
-    def _source_of(self, file: CatalogFile) -> OpenSource:
+    def _open_source(self, file: CatalogFile) -> None:
         causes = file.path, file.catalog.language, file.is_table, {it.file for it in file.entries}
-        if not self._source or self._source[0] != causes or self._watch.has_changed():
-            self._source, self._watch = None, Watch()
+        if self._causes != causes or self._watch.has_changed():
+            self._causes, self._watch = None, Watch()
         with self._watch.listening():
-            if not self._source:
-                note_read(self._request.path)
-                self._source = causes, OpenSource(source_of_catalog(self._request, file))
-        return self._source[1]
+            if self._causes is None:
+                note_read(self.request.path)
+                self.source = source_of_catalog(self.request, file)
+                self.source.read_ahead()
+                self.overflows, self.memory = Overflows(self.source), TranslationMemory(self.source)
+                self._causes = causes

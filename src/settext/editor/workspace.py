@@ -1,15 +1,15 @@
 """The files that the editor has open, by language. A page names them by their keys here.
 
-A workspace is one `Project` for each language folder, and the names that the page has for their
-files. With the drafts laid over it, it is what all that is shown or played is worked out from.
-`Snapshots` has the current one, and opens another when its watch says that the disk has changed.
+A workspace is one `Project` for each language folder, or else one catalog, and the names that the
+page has for their files. `Snapshots` has the current one, and opens another when its watch says
+that the disk has changed. All that is shown or played of a script is worked out from `Drafted`.
 """
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from copy import copy
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,12 +18,13 @@ from settext.core.errors import FileError, SetTextError, first_few
 from settext.core.files import file_errors, note_read, real_path
 from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.core.source import Place
-from settext.editor.units import CatalogOpener, Units
+from settext.editor.units import CatalogOpener, Units, hash_of
 from settext.fonts.loading import forget_fonts
 from settext.project.discovery import doubtful, no_script_error, passed_over_notes
 from settext.project.document import ProjectFile, document_of, files_around, files_under
-from settext.project.document.interface import Document, DocumentScope, part_notes
+from settext.project.document.interface import Document, DocumentScope, Outline
 from settext.project.document.settext_files import SetTextDocument
+from settext.project.document.yarn_files import title_in
 from settext.project.originals import TranslationSource
 from settext.project.project import Project
 from settext.project.story_files import StoryFiles
@@ -43,8 +44,6 @@ _AGAINST_STORY = (
 
 Texts = Mapping[str, Mapping[str, str]]
 """Typed texts, by their file's real path and their id."""
-Editable = Document | Units
-"""A file that can have drafts: a script, or a catalog."""
 
 
 class OpenFile(NamedTuple):
@@ -52,42 +51,79 @@ class OpenFile(NamedTuple):
     name: str
 
 
+class ScriptFile:
+    """A script as anchors and saving see it. `Units` has the same members for a catalog."""
+
+    trims = False
+    """Whether the file drops the spaces at the ends of a text."""
+
+    def __init__(self, document: Document) -> None:
+        self.document, self.path, self.kind = document, document.path, document.kind
+        self.multiline, self.has_titles = document.multiline, document.has_titles
+        self.texts, self.outline, self.followed = document.texts, document.texts, document.followed
+        self.fields, self.settings = document.fields, document.settings
+        self.objection, self.bytes_with = document.objection, document.bytes_with
+
+    def line_of(self, id: str) -> int | None:
+        return self.document.entries[id].line if os.path.isfile(self.path) else None
+
+    def context(self, id: str) -> str:
+        """Return what else than the text must not change unseen while it is edited."""
+        return ""
+
+    def recalled(self, hashes: Sequence[str], id: str, text: str) -> Outline:
+        """Return as much of an outline as a draft of version 1 has kept, or a page knows."""
+        if not self.multiline:  # Each line was hashed.
+            texts = {hash_of(each): each for each in [*self.texts.values(), text]}
+            return {str(at): texts.get(each) for at, each in enumerate(hashes)} | {id: text}
+        # Each id was hashed.
+        group = (f"{title_in(id)} ({at + 1})" for at in range(len(hashes)))
+        ids = {hash_of(each): each for each in [*self.texts, *group, title_in(id), id]}
+        return {ids.get(each, each): None for each in hashes} | {id: text}
+
+
+Editable = ScriptFile | Units
+
+
+@dataclass
+class WorkspaceRequest:
+    """How the command line says to open a path. All snapshots share one."""
+
+    options: DialogueOptions = field(default_factory=DialogueOptions)
+    against: str | None = None
+    encoding: str | None = None
+    base: str | None = None
+    catalog: CatalogOpener | None = None
+    """Given if the path is a catalog."""
+    known_names: set[str] = field(default_factory=set)
+    """Of the scripts found so far, so that a file stays open when its last command goes."""
+
+
 class Workspace:
-    def __init__(
-        self,
-        path: Path | None,
-        against: str | None,
-        encoding: str | None,
-        options: DialogueOptions,
-        known_names: set[str],
-        base: str | None,
-    ) -> None:
-        """Snapshots share `known_names`, so that a file stays open when its last command goes."""
+    def __init__(self, path: Path | None, request: WorkspaceRequest) -> None:
         if path:
             note_read(path)
             with file_errors(path):
                 os.stat(path)
-        if against:
-            note_read(against)
-        self.path, self.options = path, options
+        self.path, self.request = path, request
         self.title = real_path(path).name if path else "Playground"
         self.is_folder = bool(path and os.path.isdir(path))
-        self._project = project = Project((), options, encoding, base)
-        self.settings = project.settings(path) if path else Settings()
+        self.project = Project((), request.options, request.encoding, request.base)
+        self.settings = self.project.settings(path) if path else Settings()
         self.originals = None
-        if against and project.needs_build(Path(against)):
-            self.originals = TranslationSource(Path(against), encoding)
-        self._files: dict[str, dict[str, ProjectFile]] = {}
-        """Each language folder's scripts by name. Those in no such folder are under ""."""
+        if request.against:
+            note_read(source := Path(request.against))
+            if self.project.needs_build(source):
+                self.originals = TranslationSource(source, request.encoding)
+        self.scripts: dict[str, dict[str, ProjectFile]] = {}
+        """Each language folder's by name. Those in no such folder are under ""."""
         self.paths: dict[str, dict[str, str]] = {}
-        """For each language, the real path of each open file by name, catalogs too."""
+        """For each language, the real path of each open file by name, a catalog too."""
         self.homes = [real_path(path)] if path else []
         """What was opened. Nothing outside these is written to."""
-        self.passed_over: dict[Path, Reason] = {}
+        self.units: Units | None = None
         self._searched: list[Project] = []
         self._roots: dict[str, Path] = {}
-        self._against, self._encoding, self._base = against, encoding, base
-        self._known_names = known_names
         if path is None:
             self.paths[""] = {"Demo": PLAYGROUND}
         elif self.is_folder:
@@ -95,29 +131,26 @@ class Workspace:
         elif not os.path.isfile(path):
             cause = "the preview reads a file again and again, so it needs an ordinary one"
             raise FileError(cause, Place(str(path)))
+        elif request.catalog:
+            self.units = request.catalog.units(path)
+            self.paths[self.units.source.shown.area.language] = {path.name: str(real_path(path))}
         else:
-            self._open_file(path)
+            files, home = files_around(path, self.project, self._search)
+            self.homes.append(home)
+            self._offer("", files)
         self.default_language = self._first_language()
-        self.saved = self
-        """The snapshot without drafts."""
-        self._typed: Texts = {}
-        self._documents: dict[OpenFile, Document] = {}
-        self._overlaid: Callable[[Project], Project] = lambda project: project
-        self._relinked: Callable[[], StoryFiles] | None = None
         self.open_files: dict[str, list[OpenFile]] = {}
         """By real path. A script beside the language folders is a file of each language."""
         for language, paths in self.paths.items():
             for name, real in paths.items():
                 self.open_files.setdefault(real, []).append(OpenFile(language, name))
+        self.saved: Drafted = Drafted(self, {})
+        self._drafted = self.saved
+        self._script_file = cache(ScriptFile)
 
     def _offer(self, language: str, files: dict[str, ProjectFile]) -> None:
-        self._files[language] = files
+        self.scripts[language] = files
         self.paths[language] = {name: str(real_path(file.path)) for name, file in files.items()}
-
-    def _open_file(self, path: Path) -> None:
-        files, home = files_around(path, self._project, self._search)
-        self.homes.append(home)
-        self._offer("", files)
 
     def _open_folder(self, path: Path) -> None:
         roots = self._roots = {each.slot or "": each.path for each in folders_within(path)}
@@ -140,12 +173,12 @@ class Workspace:
             raise no_script_error(self.passed_over.values(), str(path))
 
     def _search(self, path: Path, leaving_out: Collection[Path] = ()) -> Project:
-        names = self._known_names.union(self.originals.names if self.originals else ())
+        request = self.request
+        names = request.known_names.union(self.originals.names if self.originals else ())
         project = Project(
-            [path], None, self._encoding, self._base, known_names=names, leaving_out=leaving_out
+            [path], None, request.encoding, request.base, known_names=names, leaving_out=leaving_out
         )
-        self._known_names.update(file_key(str(file)) for file in project.script_files)
-        self.passed_over |= project.passed_over
+        request.known_names.update(file_key(str(file)) for file in project.script_files)
         self._searched.append(project)
         return project
 
@@ -153,20 +186,24 @@ class Workspace:
     def faults(self) -> list[FileError]:
         return [fault for project in self._searched for fault in project.faults]
 
+    @property
+    def passed_over(self) -> dict[Path, Reason]:
+        return {it: why for project in self._searched for it, why in project.passed_over.items()}
+
     def _first_language(self) -> str:
         """Return the folder that was asked for, else the first that is not the source."""
-        for options in (self.options, self.settings.options):
+        for options in (self.request.options, self.settings.options):
             for asked in (options.get("slot"), options.get("language")):
                 if asked is not None and language_tag(asked) in self.paths:
                     return language_tag(asked)
-        return min(self.paths, key=self.is_source, default="")
+        return min(self.paths, key=self._is_source, default="")
 
     @property
     def layouts(self) -> tuple[str, ...]:
         """The languages that text can be laid out for, where no folders stand for languages."""
         return GAME_LANGUAGES if "" in self.paths else ()
 
-    def is_source(self, language: str) -> bool:
+    def _is_source(self, language: str) -> bool:
         """Say whether a language's folder is the one that `--against` names."""
         root = self._roots.get(language)
         return bool(root and self.originals and real_path(root) == real_path(self.originals.root))
@@ -181,11 +218,11 @@ class Workspace:
         with suppress(FileError):  # A source that cannot be read says so beside its translation.
             notices += self._missing_files(language)
         each_built = (
-            it.project.needs_build(it.path) for it in self._files.get(language, {}).values()
+            it.project.needs_build(it.path) for it in self.scripts.get(language, {}).values()
         )
-        if self._against and not (self.originals and all(each_built)):
+        if self.request.against and not (self.originals and all(each_built)):
             notices.append(_AGAINST_STORY)
-        asked = self.options.get("slot") or self.options.get("language")
+        asked = self.request.options.get("slot") or self.request.options.get("language")
         if asked and len(self.paths) > 1 and language_tag(asked) not in self.paths:
             shown = self._roots[self.default_language].name
             notices.append(f"there is no folder for '{asked}', so {shown} is shown as that")
@@ -195,7 +232,7 @@ class Workspace:
         root = self._roots.get(language, self.path)
         if not (root and self.originals and self.is_folder):
             return []
-        base, root = self._project.settings(root).base, real_path(root)
+        base, root = self.project.settings(root).base, real_path(root)
         present = dict.fromkeys(map(Path, self.paths[language].values()), Script())
         names = [
             file.relative_to(root).as_posix()
@@ -204,55 +241,62 @@ class Workspace:
         ]
         return [f"files of the source are missing: {first_few(names)}"] if names else []
 
-    def with_drafts(self, typed: Texts) -> "Workspace":
-        if not typed:
-            return self
-        other = copy(self)
-        other._typed, other._documents = typed, {}
-        texts = {
-            Path(path): file.text_with(edits)
-            for path, edits in typed.items()
-            if not isinstance(file := self.editable(path), Units)
-        }
-        other._overlaid = cache(lambda project: project.with_unsaved(texts))
-        if (path := self.path) and not self.is_folder:
-            other._relinked = cache(lambda: other._overlaid(self._project).files_of_story(path))
-        return other
-
-    def drafts_in(self, name: str, language: str) -> Mapping[str, str]:
-        return self._typed.get(self.paths[language][name], {})
-
     def editable(self, path: str) -> Editable:
         """Return the open file that has this real path."""
         language, name = self.open_files[path][0]
-        return self.document(name, language)
-
-    def document(self, name: str, language: str) -> Document:
-        file, edits = OpenFile(language, name), self.drafts_in(name, language)
-        if file not in self._documents:
-            self._documents[file] = self._open(file, edits) if self.path else _playground(edits)
-        return self._documents[file]
-
-    def _open(self, file: OpenFile, edits: Mapping[str, str]) -> Document:
-        project, path, story = self._files[file.language][file.name]
-        # Which files go with a loose one depends on what they all name, so a draft can change it.
-        if story and not story.has_project and self._relinked and path in self._relinked().files:
-            story = self._relinked()
-        document = document_of(self._overlaid(project), path, story)
-        if not edits:
-            return document
-        return document.as_typed(self.saved.document(file.name, file.language), edits)
-
-    def documents(self, language: str) -> Iterator[tuple[str, Document]]:
-        """Yield those that can be read, by name. The fault of another shows when it is picked."""
-        for name in self.paths[language]:
-            with suppress(SetTextError):
-                yield name, self.document(name, language)
+        return self.units or self._script_file(self.saved.document(name, language))
 
     def name_of(self, path: str, language: str) -> str | None:
         """Return the key of the open file at a path."""
         names = self.open_files.get(str(real_path(path)), ())
         return next((it.name for it in names if it.language == language), None)
+
+    def with_drafts(self, typed: Texts) -> "Drafted":
+        if typed != self._drafted.typed:
+            self._drafted = Drafted(self, typed) if typed else self.saved
+        return self._drafted
+
+
+class Drafted:
+    """A workspace's scripts, with what was typed laid over them."""
+
+    def __init__(self, workspace: Workspace, typed: Texts) -> None:
+        self.workspace, self.typed = workspace, typed
+        texts = {}
+        for path, edits in typed.items():
+            language, name = workspace.open_files[path][0]
+            texts[Path(path)] = workspace.saved.document(name, language).text_with(edits)
+        self._overlaid: Callable[[Project], Project] = cache(
+            lambda project: project.with_unsaved(texts) if texts else project
+        )
+        self.document: Callable[[str, str], Document] = cache(self._open)
+
+    def _open(self, name: str, language: str) -> Document:
+        workspace = self.workspace
+        edits = self.typed.get(workspace.paths[language][name], {})
+        if not workspace.path:
+            return _playground(edits)
+        project, path, story = workspace.scripts[language][name]
+        if story and not story.has_project and self._relinked and path in self._relinked.files:
+            story = self._relinked
+        document = document_of(self._overlaid(project), path, story)
+        if not edits:
+            return document
+        return document.as_typed(workspace.saved.document(name, language), edits)
+
+    @cached_property
+    def _relinked(self) -> StoryFiles | None:
+        """Which files go with a loose one depends on what they all name, which drafts change."""
+        workspace = self.workspace
+        if not self.typed or not workspace.path or workspace.is_folder:
+            return None
+        return self._overlaid(workspace.project).files_of_story(workspace.path)
+
+    def documents(self, language: str) -> Iterator[tuple[str, Document]]:
+        """Yield those that can be read, by name. The fault of another shows when it is picked."""
+        for name in self.workspace.paths[language]:
+            with suppress(SetTextError):
+                yield name, self.document(name, language)
 
 
 def _playground(edits: Mapping[str, str]) -> Document:
@@ -262,31 +306,14 @@ def _playground(edits: Mapping[str, str]) -> Document:
     return SetTextDocument(demo.with_lines(lines), DocumentScope({}))
 
 
-class CatalogWorkspace(Workspace):
-    def __init__(self, opener: CatalogOpener, path: Path | None) -> None:
-        self._opener = opener
-        super().__init__(path, None, None, {}, set(), None)
-
-    def _open_file(self, path: Path) -> None:
-        self.units = self._opener.units(path)
-        self.paths[self.units.source.shown.area.language] = {path.name: str(real_path(path))}
-
-    def editable(self, path: str) -> Editable:
-        return self.units
-
-    def notices(self, language: str) -> list[str]:
-        left_out = self.units.source.left_out(self.units.catalog)
-        return super().notices(language) + part_notes(left_out.values())
-
-
 class Snapshots:
     """The workspace as the disk has it now, or the reason why there is none."""
 
-    def __init__(self, opened: Path | None, opener: Callable[[Path | None], Workspace]) -> None:
-        self.opened, self._open, self.watch = opened, opener, Watch()
+    def __init__(self, opened: Path | None, request: WorkspaceRequest) -> None:
+        self.opened, self.watch = opened, Watch()
         forget_fonts()  # Only a font that is read from now on is watched.
         with self.watch.listening():
-            self.last = opener(opened)
+            self.last = Workspace(opened, request)
             """The last that could be opened."""
         self.fault: SetTextError | None = None
         self.number = 0
@@ -303,10 +330,11 @@ class Snapshots:
         self.number += 1
         try:
             with file_errors(self.opened or ""):  # A file may vanish while it is being opened.
-                self.last, self.fault = self._open(self._renamed() or self.opened), None
+                self.last = Workspace(self._renamed() or self.opened, self.last.request)
         except SetTextError as error:
             self.fault = error
         else:
+            self.fault = None
             self._identity = identity_of(self.last.path or "") or self._identity
 
     def _renamed(self) -> Path | None:
