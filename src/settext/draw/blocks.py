@@ -12,7 +12,7 @@ from settext.core.source import Key, Source, Span
 from settext.draw.canvas import standing_out, stands_out
 from settext.draw.context import DrawContext
 from settext.draw.geometry import NOISE, Point, Rect, grown, whole_pixels
-from settext.draw.lettering import Blits, Ink, Motion, Parts, at_time, moved, shifted
+from settext.draw.lettering import Blits, Ink, Motion, Part, at_time, shifted
 from settext.draw.sizing import line_width, used_lines
 from settext.draw.theme import Rgba
 from settext.fonts.grid import on_grid
@@ -45,14 +45,14 @@ class TextBlock(NamedTuple):
         styles = (run.style for line in self.box.lines for run in line.runs)
         return any(each.wavy or each.shaky or each.rainbow or each.glitchy for each in styles)
 
-    def parts(self, context: DrawContext, ink: Ink, x: int, y: int, motion: Motion | None) -> Parts:
+    def part(self, context: DrawContext, ink: Ink, at: Point, motion: Motion | None) -> Part:
         """Return its letters, with the top left of what they take at a point."""
         unbounded = self.box.area._replace(box_width=math.inf, height=ANY_HEIGHT)
         parts = context.text(self.box._replace(area=unbounded), ink, (0, 0), motion)
-        return [moved(part, x - self.left, y) for part in parts]
+        return lambda time: shifted(at_time(parts, time), at[0] - self.left, at[1])
 
     def paint(self, context: DrawContext, ink: Ink, x: int, y: int) -> Blits:
-        return at_time(self.parts(context, ink, x, y, None))
+        return at_time([self.part(context, ink, (x, y), None)])
 
 
 def block_of(box: Box, em: float) -> TextBlock:
@@ -71,10 +71,9 @@ def area_of(context: DrawContext, like: Area, width: int, height: float = math.i
     measures = on_grid(font, round(context.em)) if context.theme.pixel or font.grid else font
     space = max(width, 1) * measures.em / context.em
     lines = max(int(min(height / (leading * context.em) + NOISE, ANY_HEIGHT)), 1)
-    area = Area(FIT_SETTER, measures, like.language, space, space, lines, leading)
-    return area._replace(
-        breaking=like.breaking, hyphenate=like.hyphenate, icon_widths=like.icon_widths
-    )
+    breaks = like.breaking, like.hyphenate
+    area = Area(FIT_SETTER, measures, like.language, space, space, lines, leading, *breaks)
+    return area._replace(icon_widths=like.icon_widths)
 
 
 def reflowed(passage: Passage, area: Area) -> list[Box]:

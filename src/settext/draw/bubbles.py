@@ -238,17 +238,14 @@ class PlacedBubble:
         if deepest < highest and (obstacles or self._is_bark):
             return None
         if point:
-            home, above, feet = (
-                point[0] - lean - usual,
-                point[1] - height,
-                point[1] + self.speaker[3],
-            )
+            x, y = point
+            home, above, feet = x - lean - usual, y - height, y + self.speaker[3]
             is_inside = first <= home <= rightmost and highest + wide <= above <= deepest
             if is_inside and not self._obstacle(home, above, False, wide, obstacles):
                 return home, above, False
             offers = [(home, above, False), (home, feet, True)]
             # Between these, the tail reaches the speaker. One that passes them points at nobody.
-            least, most, passing = home + usual + em - width, home + usual - em, 20
+            least, most, passing = x - lean + em - width, x - lean - em, 20
         else:  # They line up the way that the text runs.
             offers, (home, above, _) = [self._home], self._home
             least, most = (first, home) if self.body.context.mirrored else (home, last)

@@ -417,7 +417,7 @@ class ChoicesPanel:
                 still.append(self._beside(band, block, *tick, block.width + round(context.em / 4)))
             x = inner.right - block.width if context.mirrored else inner.x
             if block.moves:
-                moving += block.parts(context, ink, x, inner.y, motion)
+                moving.append(block.part(context, ink, (x, inner.y), motion))
             else:
                 still += block.paint(context, ink, x, inner.y)
         if menu.bar:

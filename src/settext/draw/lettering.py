@@ -63,14 +63,8 @@ def at_time(parts: Sequence[Part], time: float = 0.0) -> Blits:
     return blits
 
 
-def moved(part: Part, x: int, y: int) -> Part:
-    """Show a part elsewhere. That is far cheaper than to draw its lines at another origin."""
-    if callable(part):
-        return lambda time: shifted(part(time), x, y)
-    return shifted(part, x, y)
-
-
 def shifted(blits: Sequence[Blit], x: int, y: int) -> Blits:
+    """Show pictures elsewhere. That is far cheaper than to draw their lines at another origin."""
     return [(picture, (left + x, top + y)) for picture, (left, top) in blits]
 
 

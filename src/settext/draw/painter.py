@@ -182,17 +182,20 @@ class Painter(Generic[_Surface]):
 
     def draw(self, controls: Controls, screen_size: Sequence[int]) -> list[tuple[_Surface, Point]]:
         """List the pictures of this frame, back to front, each with its top left corner."""
-        self.fit(controls, screen_size)
-        blits = self._draw_dialogue(controls)
+        if screen_size != self._screen:
+            self.fit(controls, screen_size)
+        last = self._frame
+        is_current = last and last.revision == controls._revision
+        if last and is_current and self._place_of(last.speaker) == last.place:
+            blits = at_time(last.parts, controls.dialogue._player.progress.now)
+        else:
+            self.fit(controls)
+            blits = self._draw_dialogue(controls)
         has_barks = controls.barks._all and controls._is_listening
         return self._draw_barks(controls) + blits if has_barks else blits
 
     def _draw_dialogue(self, controls: Controls) -> Blits:
-        last = self._frame
-        is_current = last and last.revision == controls._revision
-        if last and is_current and self._place_of(last.speaker) == last.place:
-            return at_time(last.parts, controls.dialogue._player.progress.now)
-        if last or self._taken or self.bubbles.placed:
+        if self._frame or self._taken or self.bubbles.placed:
             self._frame, self._taken, self.bubbles.placed = None, (), []
         if controls._hidden or not controls.active:
             self.choices.clear()

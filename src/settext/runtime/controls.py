@@ -583,14 +583,14 @@ class Controls:
             return []
         if dialogue._player.text_speed != self._pacing.text_speed:
             dialogue.text_speed = self._pacing.text_speed
-        if not (is_over := dialogue.finished):
-            self._prepare()
-        is_idle = is_over or self._pacing.is_idle_at(dialogue._player.progress.now + seconds)
+        self._prepare()
+        later = dialogue._player.progress.now + seconds
+        is_idle = self._pacing.is_idle_at(later) or dialogue.finished
         if is_idle and self._settled_for == self._causes() and dialogue._idle(seconds):
             if self._bleeper.is_due(dialogue) and not self._voice.clip:
                 self._bleep(self._speaker)
             return []
-        if not is_over:
+        if not dialogue.finished:
             self._pacing.before_typing(dialogue, seconds)
         was_finished, was_hurrying = dialogue.finished, self._pacing.is_hurrying
         given, log = self._input, dialogue._update_with_log(seconds, self._seen_prompt)
