@@ -20,7 +20,7 @@ from settext.yarn.definitions import Definitions
 from settext.yarn.faults import Speller
 from settext.yarn.library import ABOUT_NODES
 from settext.yarn.line_parser import Marker, RawText, pieces_of, slots_in
-from settext.yarn.markup import STANDARD, is_style, speaker_in, speaker_length
+from settext.yarn.markup import STANDARD, STYLES, speaker_in, speaker_length
 from settext.yarn.tags import DEFAULT, FALLBACK, MEANINGS
 
 _KEYWORDS = "jump detour return stop wait call set declare if elseif else endif once endonce"
@@ -110,7 +110,7 @@ def _among(
         is_rare = other and counts[other] >= _COMMON * times
         known_one = _meant(name, sure, shortest, is_sure=kind != "speaker")
         meant[name] = known_one or (other if is_rare else None)
-        if kind == "marker" and name.endswith("s") and len(name) > 4 and is_style(name[:-1]):
+        if kind == "marker" and name.endswith("s") and len(name) > 4 and name[:-1] in STYLES:
             meant[name] = name[:-1]
     for name, span in uses:
         if (other := meant[name]) and name not in are_sure:

@@ -43,9 +43,9 @@ from settext.yarn.loading import reach_of, read_story
 from settext.yarn.markup import (
     CHOICES,
     EXPRESSION,
+    STANDARD,
     check_markup,
     icon,
-    is_standard,
     mark_up,
     speaker_in,
     speaker_length,
@@ -218,7 +218,7 @@ def _in_line(raw: RawText, setup: Setup, is_option: bool) -> Iterator[Finding]:
         if not isinstance(it, Marker) or it.name in CHOICES:
             continue
         is_silent = is_option or not (it.closes_itself or isinstance(after, Closer))
-        if is_silent and it.name.lower() in events and not is_standard(it.name):
+        if is_silent and it.name.lower() in events and it.name not in STANDARD:
             message = f"[{excerpt(it.name)}] sends no event around words or in an option"
             yield Finding(raw.span_at(it.start).place, BAD_TAG, message)
         elif it.closes_itself and not any(each.slots for each in it.properties.values()):

@@ -102,14 +102,32 @@ def _plural_rules(language: str) -> tuple[Any, tuple[str, ...]]:
 
 def plural_category(number: int, language: str) -> str:
     """Return CLDR's category. In any language, 1 may have a form of its own."""
-    rules, categories = _plural_rules(language)
     if number == 1:
         return "one"
-    if number < 0 and categories == _SINGULAR_AND_PLURAL:
+    if number < 0 and _plural_rules(language)[1] == _SINGULAR_AND_PLURAL:
         return "other"  # As in "-1 coins".
-    # ICU would round a long number, and no rule looks past the last six digits.
+    return cldr_category(number, language)
+
+
+def cldr_category(number: float, language: str, *, is_ordinal: bool = False) -> str:
     size = abs(number)
-    return str(rules.select(min(size, _MILLION + size % _MILLION)))
+    # ICU would round a long number, and no rule looks past the last six digits.
+    if size == int(size):
+        size = min(int(size), _MILLION + int(size) % _MILLION)
+    if not is_ordinal:
+        return str(_plural_rules(language)[0].select(size))
+    import icu
+
+    return str(_ordinal_format(language).format([icu.Formattable(float(size))]))
+
+
+@lru_cache(maxsize=32)
+def _ordinal_format(language: str) -> Any:
+    """PyICU offers the rules for ordinals only through a message."""
+    import icu
+
+    forms = " ".join(f"{each}{{{each}}}" for each in CLDR_ORDER)
+    return icu.MessageFormat(f"{{0,selectordinal,{forms}}}", icu.Locale(language))
 
 
 def plural_index(number: int, language: str, forms: int) -> int:

@@ -32,7 +32,7 @@ from settext.yarn import machine, tree
 from settext.yarn.library import ABOUT_NODES, FUNCTIONS, Needs
 from settext.yarn.machine import CallFrame, Evaluator, Machine, Offer, Order, Position, Say
 from settext.yarn.markup import mark_up
-from settext.yarn.type_checker import constant_of
+from settext.yarn.tree import constant_of
 from settext.yarn.values import ONCE, VISITS, Variables
 
 _Place = tuple[tuple[CallFrame, ...], float | None]

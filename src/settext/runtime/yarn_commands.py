@@ -9,7 +9,7 @@ from settext.markup.kinds import MismatchError, kind_named
 from settext.markup.spec import CommandSpec, Parameter
 from settext.markup.values import FIT_DIALECT, Argument, Entity, Letters, LineRef, VariableRef
 from settext.yarn.machine import Order
-from settext.yarn.markup import Attribute, is_standard
+from settext.yarn.markup import STANDARD, Attribute
 from settext.yarn.values import text_of
 
 _VALUE = "\0"
@@ -54,7 +54,7 @@ def marker_event(marker: Attribute, declared: HostCommands) -> Event | None:
     """Return the event of a marker that encloses nothing and has a declared command's name."""
     name = marker.name
     own = {each: forms for each, forms in declared.items() if each.lower() == name.lower()}
-    if not own or marker.end > marker.start or is_standard(name):
+    if not own or marker.end > marker.start or name in STANDARD:
         return None
     [spec] = declared_commands(own).values()
     for form in spec.forms:

@@ -130,9 +130,9 @@ class YarnPlayer(Player[YarnPosition]):
 
     @property
     def only_speaker(self) -> str | None:
-        statements = tree.statements_of(self._story.titles.get(self._position.entering or "", ()))
+        nodes = self._story.titles.get(self._position.entering or "", ())
         with suppress(SetTextError):  # A name that depends on a value, or bad markup.
-            names = {speaker_in(RawText.of(it)) for it in statements if isinstance(it, tree.Line)}
+            names = {speaker_in(RawText.of(it)) for it in tree.all_of(tree.Line, nodes)}
             return names.pop() if len(names) == 1 else None
         return None
 

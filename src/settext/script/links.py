@@ -136,7 +136,8 @@ def link_graph(script: Script, binder: Binder) -> LinkGraph:
     if isinstance(script, StoryScript):
         return LinkGraph(
             LineLink(node.source, target.source, Role.CALL if jump.detour else Role.BOX, jump.span)
-            for node, target, jump in script.story.jumps()
+            for node, title, jump in script.story.jumps()
+            for target in script.story.titles.get(title, ())
         )
     lines = list(map(script.source, script))
     seen, links = {line.position for line in lines}, []

@@ -378,7 +378,8 @@ class StoryScript(Script):
         return dict(self.story.titles[self.source(title).text][0].headers)
 
     def unwritten_links(self) -> list[tuple[str, str, bool]]:
-        return list(self.story.unwritten_jumps())
+        jumps, titles = self.story.jumps(), self.story.titles
+        return [(node.title, title, it.detour) for node, title, it in jumps if title not in titles]
 
     @property
     def asked_nodes(self) -> list["Node"]:

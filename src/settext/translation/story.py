@@ -34,7 +34,7 @@ from settext.yarn.line_parser import (
     pieces_of,
     slots_in,
 )
-from settext.yarn.markup import CHOICES, check_markup, is_style, speaker_length
+from settext.yarn.markup import CHOICES, STYLES, check_markup, speaker_length
 from settext.yarn.tags import BUBBLE, tags_of
 from settext.yarn.tree import STRING, Line, Story, Variable, option_ids
 
@@ -321,7 +321,7 @@ class _Comparison:
             yield broken[allowed], "this is no whole tag of Unity's, so it would show as letters"
 
     def _beyond(self, markers: list[Marker], others: list[Marker]) -> Iterator[Marker]:
-        return unmatched(markers, others, self._key, lambda marker: is_style(marker.name))
+        return unmatched(markers, others, self._key, lambda marker: marker.name in STYLES)
 
     def choices(self, story: Story) -> Errors:
         known: dict[str | int, set[str]] = {}
@@ -354,7 +354,7 @@ def _empty_ranges(pieces: list[Piece]) -> Iterator[Marker]:
     shown = -1
     for piece in pieces:
         if isinstance(piece, Closer):
-            yield from (it for it in piece.closed if it.start > shown and not is_style(it.name))
+            yield from (it for it in piece.closed if it.start > shown and it.name not in STYLES)
         elif not isinstance(piece, Marker) or piece.name in (*CHOICES, "icon", "button", "br"):
             shown = piece.start
 

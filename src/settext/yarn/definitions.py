@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from settext.core.errors import FileError, count
+from settext.core.files import read_text
 from settext.core.source import Place
 from settext.yarn.projects import definition_files, lowered, read_json
 from settext.yarn.tree import BOOL, NUMBER, STRING
@@ -41,9 +42,8 @@ class Definition(NamedTuple):
         if self.parameters is None or least <= given == len(self.parameters_for(given)):
             return None
         bound, number = ("at least ", least) if given < least else ("at most ", len(own))
-        return (
-            f"takes {bound * (least < len(own))}{count(number, 'argument')}, but has {given} here"
-        )
+        bound = bound if least < len(own) else ""
+        return f"takes {bound}{count(number, 'argument')}, but has {given} here"
 
 
 class Definitions(NamedTuple):
@@ -56,7 +56,7 @@ def definitions_near(home: Path) -> Definitions:
     commands: dict[str, Definition] = {}
     functions: dict[str, Definition] = {}
     for file in definition_files(home):
-        data = read_json(file, '{"commands": []}')
+        data = read_json(read_text(file), file, '{"commands": []}')
         # Unity's older files leave out default values, and the object that a command is sent to.
         is_rough = "version" not in data and file.name.endswith("generated.ysls.json")
         for key, found in (("commands", commands), ("functions", functions)):

@@ -55,9 +55,9 @@ class Speller:
         found = (self._by_variant.get(variant) for variant in _variants(name))
         return next((other for other in found if other and other != name), None)
 
-    def hint(self, name: str, prefix: str = "") -> str:
+    def hint(self, name: str) -> str:
         nearest = self.nearest(name)
-        return f"; did you mean '{prefix}{nearest}'?" if nearest else ""
+        return f"; did you mean '{nearest}'?" if nearest else ""
 
 
 def _variants(name: str) -> list[str]:

@@ -246,9 +246,9 @@ class _Scanner:
             name = excerpt(self.open[0].name)
             cause = f"[{name}] is never closed; add [/{name}], or write \\[ for a bracket"
             raise self.raw.error(cause, self.open[0].start)
-        return (
-            [*pieces, Closer(tuple(self.open_tags), len(self.text))] if self.open_tags else pieces
-        )
+        if self.open_tags:
+            pieces.append(Closer(tuple(self.open_tags), len(self.text)))
+        return pieces
 
     def _tag_at(self, start: int) -> re.Match[str] | None:
         tag = TAG.match(self.text, start)
@@ -332,7 +332,7 @@ class _Scanner:
         is_quoted = self.text.startswith('"', start)
         if not (value := (_QUOTED if is_quoted else _BARE).match(self.text, start)):
             lack = "a closing quote" if is_quoted else "a value"
-            hint = "; write \\# for a #, which starts a tag" * (start == len(self.text))
+            hint = "; write \\# for a #, which starts a tag" if start == len(self.text) else ""
             raise self.raw.error(f"{excerpt(name)}= lacks {lack}{hint}", start)
         return Property(self._parts(*value.span(1)), start, is_quoted), value.end()
 

@@ -5,7 +5,7 @@ Loading takes paths (of a `.yarn` file, a folder or a `.yarnproject`) and texts,
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from settext.core.errors import excerpt
@@ -19,10 +19,7 @@ from settext.yarn.parser import ParsedStory, parse
 from settext.yarn.projects import project_at, projects_at
 from settext.yarn.scanner import NAME
 from settext.yarn.tree import Story
-from settext.yarn.type_checker import Declarations, constant_of, enums_in
-
-Titles = Mapping[str, tuple[tree.Node, ...]]
-
+from settext.yarn.type_checker import Declarations
 
 Origin = str | os.PathLike[str] | Source
 
@@ -44,18 +41,19 @@ def read_story(
     A fatal one keeps it from running. Calls are checked against the host's `functions`.
     """
     sources, language = _sources(origins, encoding)
-    draft = parse(sources)
-    titles, enums = titles_in(draft), enums_in(draft)
-    variables = Declarations(draft, enums, functions or {})
-    check_jumps(draft, titles)
-    check_visits(draft, titles)
+    parsed = parse(sources)
+    titles, variables = _titles_in(parsed), Declarations(parsed, functions or {})
+    jumps = ((it.title, it.target.span) for it in tree.all_of(tree.Jump, parsed.nodes))
+    _require_nodes(jumps, titles, parsed, faults.MISSING_NODE)
+    names = dict.fromkeys(sorted([*titles, *(node.name for node in parsed.nodes)]))
+    _require_nodes(titles_asked_about(parsed), names, parsed, faults.UNKNOWN_TITLE)
     kept = {id(node) for group in titles.values() for node in group}
     story = Story(
-        nodes={node.name: node for node in draft.nodes if id(node) in kept},
+        nodes={node.name: node for node in parsed.nodes if id(node) in kept},
         titles=titles,
         declarations=variables.declarations(),
-        enums=enums,
-        lines=lines_in(draft),
+        enums=variables.types.enums,
+        lines=_lines_in(parsed),
         functions=variables.types.functions,
         members=variables.types.members,
         paths=tuple(source.path for source in sources),
@@ -67,7 +65,7 @@ def read_story(
         assert fault.place
         return ranks[fault.place.path], fault.place.line or 0, fault.place.column or 0
 
-    return story, sorted(draft.faults, key=position)
+    return story, sorted(parsed.faults, key=position)
 
 
 def _sources(origins: tuple[Origin, ...], encoding: str | None) -> tuple[list[Source], str | None]:
@@ -100,7 +98,7 @@ def open_story(path: Path, encoding: str | None) -> Story:
 # What a story names
 
 
-def titles_in(parsed: ParsedStory) -> Titles:
+def _titles_in(parsed: ParsedStory) -> dict[str, tuple[tree.Node, ...]]:
     titles: dict[str, list[tree.Node]] = {}
     names: dict[str, tree.Node] = {}
     for node in parsed.nodes:
@@ -121,15 +119,13 @@ def titles_in(parsed: ParsedStory) -> Titles:
     return {title: tuple(group) for title, group in titles.items()}
 
 
-def lines_in(parsed: ParsedStory) -> dict[str, tree.Line]:
+def _lines_in(parsed: ParsedStory) -> dict[str, tree.Line]:
     lines: dict[str, tree.Line] = {}
-    for line in tree.statements_of(parsed.nodes):
-        if isinstance(line, tree.Line) and line.id:
-            first = lines.setdefault(line.id, line)
-            if first is not line:
-                cause = f"the line at {first.span.place} has the id '{excerpt(line.id)}' too"
-                at = line.span.source.text.rfind(f"line:{line.id}", 0, line.end.start) - 1
-                parsed.report(cause, line.span._replace(start=at), faults.REPEATED_ID)
+    for line in tree.all_of(tree.Line, parsed.nodes):
+        if line.id and (first := lines.setdefault(line.id, line)) is not line:
+            cause = f"the line at {first.span.place} has the id '{excerpt(line.id)}' too"
+            at = line.span.source.text.rfind(f"line:{line.id}", 0, line.end.start) - 1
+            parsed.report(cause, line.span._replace(start=at), faults.REPEATED_ID)
     for line in lines.values():
         if line.shadow and (cause := _shadow_fault(line, lines.get(line.shadow))):
             parsed.report(cause, line.span, faults.SHADOW)
@@ -160,21 +156,13 @@ def titles_asked_about(parsed: ParsedStory) -> Iterator[tuple[str, Span]]:
                 yield title, span
 
 
-def check_visits(parsed: ParsedStory, titles: Titles) -> None:
-    known = {*titles, *(node.name for node in parsed.nodes)}
-    speller = Speller(sorted(known))
-    for title, span in titles_asked_about(parsed):
-        if title not in known:
-            cause = f"no node is titled '{excerpt(title)}'{speller.hint(title)}"
-            parsed.report(cause, span, faults.UNKNOWN_TITLE)
-
-
-def check_jumps(parsed: ParsedStory, titles: Titles) -> None:
-    speller = Speller(titles)
-    for jump in (it for it in tree.statements_of(parsed.nodes) if isinstance(it, tree.Jump)):
-        if isinstance(title := constant_of(jump.target), str) and title not in titles:
-            cause = f"no node is titled '{excerpt(title)}'{speller.hint(title)}"
-            parsed.report(cause, jump.target.span, faults.MISSING_NODE)
+def _require_nodes(
+    named: Iterable[tuple[str | None, Span]], known: Collection[str], parsed: ParsedStory, code: str
+) -> None:
+    speller = Speller(known)
+    for title, span in named:
+        if title is not None and title not in known:
+            parsed.report(f"no node is titled '{excerpt(title)}'{speller.hint(title)}", span, code)
 
 
 def reach_of(story: Story, entries: Iterable[str]) -> tuple[set[str], bool]:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from settext.core import limits
 from settext.core.errors import RunawayError, excerpt
+from settext.core.languages import cldr_category
 from settext.core.source import Span, as_key, read_decimal
 from settext.fonts.font import ACTION_KEYS, Sprite
 from settext.layout.passage import SPRITE_LETTER, Feed, Run, Style
@@ -34,7 +35,7 @@ from settext.yarn.values import text_of
 Properties = Mapping[str, Value]
 
 CHOICES = ("select", "plural", "ordinal")
-STAND_ALONE = (*CHOICES, "icon", "button", "br", "pause")
+_STAND_ALONE = (*CHOICES, "icon", "button", "br", "pause")
 """These enclose nothing."""
 EXPRESSION = "expression"
 """The marker that chooses the speaker's portrait."""
@@ -82,13 +83,12 @@ _UNITY_COLORS = {
 _UNITY_SIZE = re.compile(r"([+-]?)([0-9]*\.?[0-9]+) *(%|em|px|)")
 _UNITY_POINTS = 36
 """What plain text counts as. It is the size that TextMeshPro starts with."""
-_STYLES = (*_SWITCHES, "glitchy", "color", "colour", "size", "speed", *STYLE_TAGS)
-STANDARD = (*_STYLES, *STAND_ALONE, EXPRESSION, "ruby", "character", "nomarkup")
+STYLES = (*_SWITCHES, "glitchy", "color", "colour", "size", "speed", *STYLE_TAGS)
+STANDARD = (*STYLES, *_STAND_ALONE, EXPRESSION, "ruby", "character", "nomarkup")
 _HEX_COLOR = re.compile(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _COLOR_NAME = re.compile(r"[^\W\d][\w.-]*")
 _LARGEST_SCALE = 100
 _SLOWEST = 0.01
-_MILLION = 1_000_000
 _NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
 _TRUTHS = {"true": True, "false": False}
 _PLAIN = Style()
@@ -186,10 +186,9 @@ def speaker_in(raw: RawText, values: Sequence[Value] = ()) -> str | None:
 
 def speaker_length(pieces: list[Piece]) -> int:
     """Return how many pieces name the speaker: up to a colon, or the end of `[character]`."""
-    first = pieces[0] if pieces else None
-    if isinstance(first, Marker) and first.name == "character" and "name" in first.properties:
+    if _character(pieces):
         for count, piece in enumerate(pieces, 1):
-            if isinstance(piece, Closer) and first in piece.closed:
+            if isinstance(piece, Closer) and pieces[0] in piece.closed:
                 return count
         return 1
     has_name = False
@@ -199,6 +198,13 @@ def speaker_length(pieces: list[Piece]) -> int:
         has_name |= isinstance(piece, Slot) or (isinstance(piece, PlainText) and piece.text != " ")
         has_name |= isinstance(piece, Marker) and piece.name in CHOICES
     return 0
+
+
+def _character(pieces: list[Piece]) -> Property | None:
+    match pieces:
+        case [Marker("character", {"name": name}), *_]:
+            return name
+    return None
 
 
 class _Open(NamedTuple):
@@ -233,9 +239,8 @@ class _Writer:
     def speaker(self, pieces: list[Piece]) -> str | None:
         if not (length := speaker_length(pieces)):
             return None
-        first = pieces[0]
-        if isinstance(first, Marker) and first.name == "character" and "name" in first.properties:
-            return self._filled(first.properties["name"])
+        if name := _character(pieces):
+            return self._filled(name)
         writer = _Writer(self.raw, self.values, self.language, self.base)
         return writer.write(pieces[: length - 1], find_speaker=False).text.strip()
 
@@ -247,18 +252,15 @@ class _Writer:
         for index, piece in enumerate(pieces):
             self.is_muted = index < muted
             if isinstance(piece, Marker):
-                try:
-                    self._begin(piece)
-                except MeaningError as error:
-                    raise self.raw.error(str(error), piece.start) from None
+                self._begin(piece)
             elif isinstance(piece, Closer):
                 self._close(piece)
             elif isinstance(piece, Slot):
                 self._add(self._text(piece), self.raw.span_at(piece.start).pin())
             else:
                 self._add_letters(":" if isinstance(piece, Colon) else piece.text, piece.start)
-        marked = MarkedText(name, tuple(self.runs), tuple(self.pauses), tuple(self.attributes))
-        return marked._replace(faults=tuple(self.faults))
+        runs, pauses, attributes = tuple(self.runs), tuple(self.pauses), tuple(self.attributes)
+        return MarkedText(name, runs, pauses, attributes, faults=tuple(self.faults))
 
     def check(self, marker: Marker) -> None:
         """Try a marker with 1 for each value, which every property takes."""
@@ -270,35 +272,35 @@ class _Writer:
             self._meaning(marker, properties)
             if name not in CHOICES:
                 return
-            needed(name, "value", properties)
+            _needed(name, "value", properties)
             forms = {each.casefold() for each in properties}
             if not marker.properties["value"].slots:
                 form_name(name, properties, self.language)
             elif name != "select" and "other" not in forms:
                 for category in categories_of_whole_numbers(name, self.language):
                     if category not in forms:
-                        raise MeaningError(f"[{name}] needs {category}= in {self.language}")
-        except MeaningError as error:
-            raise self.raw.error(str(error), marker.start) from None
+                        raise MarkupError(f"[{name}] needs {category}= in {self.language}")
+        except MarkupError as error:
+            raise error.at(self.raw.span_at(marker.start).place) from None
 
     def _meaning(self, marker: Marker, properties: dict[str, Value]) -> dict[str, Any]:
         """Return what a marker changes in the style, having made sure that it makes sense."""
         name = marker.name
-        if name in STAND_ALONE and not marker.closes_itself:
-            raise MeaningError(f"[{name}] encloses nothing, so it must end with /]")
+        if name in _STAND_ALONE and not marker.closes_itself:
+            raise MarkupError(f"[{name}] encloses nothing, so it must end with /]")
         if name in ("icon", "button", "br") and marker.is_in_ruby:
-            raise MeaningError(f"[ruby] encloses only letters, and no [{name}]")
+            raise MarkupError(f"[ruby] encloses only letters, and no [{name}]")
         if name == "pause":
-            pause_seconds(properties)
+            _pause_seconds(properties)
         elif name == "icon":
             icon(properties)
         elif name == "ruby":
-            needed(name, name, properties)
-        elif name == "button" and (action := needed(name, name, properties)) not in self.keys:
+            _needed(name, name, properties)
+        elif name == "button" and (action := _needed(name, name, properties)) not in self.keys:
             if self.values or not marker.properties[name].slots:
                 raise _mismatch(name, f"one of {', '.join(self.keys)}", action)
         elif name == "speed":
-            factor = _scale(name, needed(name, name, properties))
+            factor = _scale(name, _needed(name, name, properties))
             return {"seconds_per_letter": self.base.seconds_per_letter / max(factor, _SLOWEST)}
         elif name in STYLE_TAGS:
             return tag_changes(name, text_of(properties.get(name, "")))
@@ -309,16 +311,17 @@ class _Writer:
         name, span, start = marker.name, self.raw.span_at(marker.start).pin(), self.length
         try:
             changes = self._meaning(marker, properties)
-        except MeaningError as error:
+            if name in CHOICES:
+                form = marker.properties[form_name(name, properties, self.language)]
+                self._add_form(form, self._filled(marker.properties["value"]))
+        except MarkupError as error:
+            error.at(self.raw.span_at(marker.start).place)
             if name in CHOICES:
                 raise
             # Yarn Spinner leaves these names to the game, so it counts as the host's markup.
-            self.faults.append(self.raw.error(str(error), marker.start))
+            self.faults.append(error)
             name, changes = "", {}
-        if name in CHOICES:
-            form = marker.properties[form_name(name, properties, self.language)]
-            self._add_form(form, self._filled(marker.properties["value"]))
-        elif name == "icon":
+        if name == "icon":
             self._add(SPRITE_LETTER, span, sprite=icon(properties))
         elif name == "button":
             label = self.keys[text_of(properties[name])]
@@ -326,7 +329,7 @@ class _Writer:
         elif name == "br":
             self._add("\n", span, feed=Feed(1.0))
         elif name == "pause":
-            self.pauses.append((len(self.attributes), pause_seconds(properties)))
+            self.pauses.append((len(self.attributes), _pause_seconds(properties)))
         if not marker.closes_itself:
             opened = _Open(len(self.attributes), len(self.runs), changes, name == "ruby")
             self.open[marker.start] = opened
@@ -435,18 +438,6 @@ def expression_changes(
     return changes
 
 
-class MeaningError(Exception):
-    """A property makes no sense. Whoever knows the marker's place reports it."""
-
-
-def is_style(name: str) -> bool:
-    return name in _STYLES
-
-
-def is_standard(name: str) -> bool:
-    return name in STANDARD
-
-
 def style_changes(name: str, properties: Properties) -> dict[str, Any]:
     """Return the fields of `Style` that a marker sets; none if it is no style."""
     if name in _SWITCHES:
@@ -454,9 +445,9 @@ def style_changes(name: str, properties: Properties) -> dict[str, Any]:
     if name == "glitchy":
         return {"glitchy": 2 if properties.get(name) == 2 else 1}
     if name in ("color", "colour"):
-        return {"color": _color(needed(name, name, properties))}
+        return {"color": _color(_needed(name, name, properties))}
     if name == "size":
-        scale = _scale(name, needed(name, name, properties))
+        scale = _scale(name, _needed(name, name, properties))
         return {"size_x": scale, "size_y": scale}
     return {}
 
@@ -471,19 +462,18 @@ def tag_changes(name: str, value: str) -> dict[str, Any]:
         return style_changes(name, {})
     if not (size := _UNITY_SIZE.fullmatch(value[:_LARGEST_SCALE])):
         return {}
-    scale = float(size[1] + size[2]) / {"%": 100, "em": 1}.get(size[3], _UNITY_POINTS) + len(
-        size[1]
-    )
+    sign, digits, unit = size.groups()
+    scale = float(sign + digits) / {"%": 100, "em": 1}.get(unit, _UNITY_POINTS) + (1 if sign else 0)
     return {"size_x": scale, "size_y": scale} if 0 < scale <= _LARGEST_SCALE else {}
 
 
-def needed(marker: str, name: str, properties: Properties) -> Value:
+def _needed(marker: str, name: str, properties: Properties) -> Value:
     if name not in properties:
-        raise MeaningError(f"[{marker}] needs {name}= and a value")
+        raise MarkupError(f"[{marker}] needs {name}= and a value")
     return properties[name]
 
 
-def pause_seconds(properties: Properties) -> float:
+def _pause_seconds(properties: Properties) -> float:
     """A whole number is in milliseconds and one with a point in seconds, as in Yarn Spinner."""
     length = properties.get("pause", 1.0)
     if isinstance(length, str | bool) or not 0 <= length < math.inf:
@@ -492,57 +482,31 @@ def pause_seconds(properties: Properties) -> float:
 
 
 def icon(properties: Properties) -> Sprite:
-    name = properties["name"] if "name" in properties else needed("icon", "icon", properties)
+    name = properties["name"] if "name" in properties else _needed("icon", "icon", properties)
     return Sprite("icon", as_key(text_of(name)), _scale("scale", properties.get("scale", 1.0)))
 
 
 def form_name(marker: str, properties: Properties, language: str) -> str:
     """Return the property that holds the words for the marker's value. `other` serves the rest."""
-    value = needed(marker, "value", properties)
+    value = _needed(marker, "value", properties)
     wanted = text_of(value)
     if marker != "select":
         if (number := read_decimal(wanted)) is None:
             raise _mismatch(f"the value of [{marker}]", "a number", value)
-        wanted = _category(marker, number, language)
+        wanted = cldr_category(number, language, is_ordinal=marker == "ordinal")
     forms = {name.casefold(): name for name in properties if name != "value"}
     exact = wanted if wanted in properties and wanted != "value" else None
     if name := exact or forms.get(wanted.casefold()) or forms.get("other"):
         return name
     if marker != "select" and forms.keys() >= {*categories_of_whole_numbers(marker, language)}:
         return [*forms.values()][-1]  # Some languages keep `other` for fractions.
-    raise MeaningError(f"[{marker}] has no form for {excerpt(wanted)!r}, and no other=")
+    raise MarkupError(f"[{marker}] has no form for {excerpt(wanted)!r}, and no other=")
 
 
 @lru_cache(maxsize=64)
 def categories_of_whole_numbers(marker: str, language: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(_category(marker, number, language) for number in range(200)))
-
-
-def _category(marker: str, number: float, language: str) -> str:
-    size = abs(number)
-    if size == int(size):  # No rule looks past the last six digits.
-        size = min(int(size), _MILLION + int(size) % _MILLION)
-    if marker == "plural":
-        return str(_cardinal_rules(language).select(size))
-    import icu
-
-    return str(_ordinal_format(language).format([icu.Formattable(float(size))]))
-
-
-@lru_cache(maxsize=32)
-def _cardinal_rules(language: str) -> Any:
-    import icu
-
-    return icu.PluralRules.forLocale(icu.Locale(language))
-
-
-@lru_cache(maxsize=32)
-def _ordinal_format(language: str) -> Any:
-    """PyICU offers the rules for ordinals only through a message."""
-    import icu
-
-    forms = "zero{zero} one{one} two{two} few{few} many{many} other{other}"
-    return icu.MessageFormat(f"{{0,selectordinal,{forms}}}", icu.Locale(language))
+    found = (cldr_category(it, language, is_ordinal=marker == "ordinal") for it in range(200))
+    return tuple(dict.fromkeys(found))
 
 
 def _color(value: Value) -> int | str:
@@ -564,5 +528,5 @@ def _scale(name: str, value: Value) -> float:
     return number
 
 
-def _mismatch(what: str, expected: str, value: Value) -> MeaningError:
-    return MeaningError(f"{what} must be {expected}, not {excerpt(text_of(value))!r}")
+def _mismatch(what: str, expected: str, value: Value) -> MarkupError:
+    return MarkupError(f"{what} must be {expected}, not {excerpt(text_of(value))!r}")

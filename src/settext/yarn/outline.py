@@ -57,11 +57,10 @@ class _NodeOutlines(dict[str, Outline]):
         self._nodes = story.nodes
 
     def __missing__(self, name: str) -> Outline:
-        parts = dict(parts_of(self._nodes[name].body))
-        rows = [_row(path, parts) for path in parts]
-        return self.setdefault(
-            name, Outline(name, self._nodes[name].title, rows, [*parts.values()])
-        )
+        node = self._nodes[name]
+        parts = dict(parts_of(node.body))
+        self[name] = Outline(name, node.title, [_row(it, parts) for it in parts], [*parts.values()])
+        return self[name]
 
 
 outlines_of = lru_cache(maxsize=16)(_NodeOutlines)

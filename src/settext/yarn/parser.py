@@ -11,12 +11,21 @@ from settext.core.source import LINE_END, Source, Span
 from settext.yarn import faults, tree
 from settext.yarn.faults import SYNTAX, StoryError
 from settext.yarn.line_ids import Namer
-from settext.yarn.scanner import KEYWORD, NAME, BodyPiece, Case, Cursor, Declare, Scanner
+from settext.yarn.scanner import (
+    ENUM_KEYWORDS,
+    KEYWORD,
+    NAME,
+    BodyPiece,
+    Case,
+    Cursor,
+    Declare,
+    Scanner,
+)
 from settext.yarn.tree import Condition, Node
 
 _TAB_WIDTH = 8
 _DIVIDERS = ("elseif", "else", "endif", "endonce")
-_STRUCTURE = ("if", "once", *_DIVIDERS, "enum", "case", "endenum")
+_STRUCTURE = ("if", "once", *_DIVIDERS, *ENUM_KEYWORDS)
 
 
 class ParsedEnum(NamedTuple):

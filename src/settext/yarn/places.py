@@ -21,18 +21,7 @@ from settext.core.graphs import reachable
 from settext.core.matching import Sides, Verdict, has_crossed
 from settext.yarn import outline, tree
 from settext.yarn.machine import CallFrame, Position
-from settext.yarn.outline import (
-    CHOICE,
-    EFFECT,
-    ITEM,
-    LINE,
-    Outline,
-    Path,
-    digest,
-    outlines_of,
-    parts_of,
-    subject,
-)
+from settext.yarn.outline import CHOICE, EFFECT, ITEM, LINE, Outline, Path, digest, outlines_of
 
 _SHORT = 6
 """The digits kept of a digest, where there is one for each effect or node of the story."""
@@ -258,15 +247,14 @@ def _effects_of(story: tree.Story) -> dict[str, list[_Effect]]:
     marks: tuple[str, ...]
     for name, node in story.nodes.items():
         may_have_left = False
-        for path, part in parts_of(node.body):
+        for path, part in outline.parts_of(node.body):
             is_certain = len(path) == 1 and not may_have_left
             if isinstance(part, tree.Set | tree.Command | tree.Evaluate):
-                marks = digest(part)[:_SHORT], digest(subject(part))[:_SHORT]
+                marks = digest(part)[:_SHORT], digest(outline.subject(part))[:_SHORT]
                 effects[name].append(_Effect(path, marks, is_certain, None, False))
             elif isinstance(part, tree.Jump):
-                to = str(part.target.value) if isinstance(part.target, tree.Literal) else _ANY_TITLE
-                marks = (digest(part)[:_SHORT],)
-                effects[name].append(_Effect(path, marks, is_certain, to, part.detour))
+                marks, title = (digest(part)[:_SHORT],), part.title or _ANY_TITLE
+                effects[name].append(_Effect(path, marks, is_certain, title, part.detour))
                 may_have_left |= not part.detour
             may_have_left |= isinstance(part, tree.Return | tree.Stop)
     return effects
@@ -277,9 +265,8 @@ def _reached(story: tree.Story, jumps: Iterable[_Effect]) -> set[str]:
     effects = _effects_of(story)
 
     def onwards(title: str | None) -> Iterator[str | None]:
-        return (
-            it.target for node in story.titles.get(title or "", ()) for it in effects[node.name]
-        )
+        nodes = story.titles.get(title or "", ())
+        return (it.target for node in nodes for it in effects[node.name])
 
     titles = reachable((it.target for it in jumps), onwards)
     return {it.name for it in story.nodes.values() if it.title in titles or _ANY_TITLE in titles}

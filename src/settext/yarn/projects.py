@@ -14,6 +14,7 @@ from settext.core.files import file_errors, holds_packages, read_text, real_path
 from settext.core.source import Place
 
 _EVERY_STORY = ["**/*.yarn"]
+_OLDER_PROJECT = re.compile(r"\s*title:")
 _DEFINITIONS = "*.ysls.json"
 _AT_ROOT = ("ProjectSettings", "project.godot", ".git", "settext.toml")
 """What the top folder of a game has."""
@@ -59,7 +60,7 @@ def projects_at(path: Path) -> list[YarnProject]:
 
 def lists_files(project: Path) -> bool:
     """An older Yarn Spinner's project is a node, and its list of files is kept by Unity."""
-    return os.path.isfile(project) and not read_text(project).lstrip().startswith("title:")
+    return os.path.isfile(project) and not _OLDER_PROJECT.match(read_text(project))
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -114,10 +115,8 @@ def definition_files(home: Path) -> list[Path]:
         patterns += named
     up = os.path.relpath(root, home)
     found = _matching(home, [it.replace("${workspaceRoot}", up) for it in patterns], _DEFINITIONS)
-    places = [
-        *folders[: folders.index(root) + 1],
-        root / "ProjectSettings/Packages/dev.yarnspinner",
-    ]
+    places = folders[: folders.index(root) + 1]
+    places.append(root / "ProjectSettings/Packages/dev.yarnspinner")
     return found or [file for place in places for file in _matching(place, [_DEFINITIONS])]
 
 
@@ -126,16 +125,15 @@ def _are_patterns(value: object) -> TypeGuard[list[str]]:
 
 
 def _settings_in(path: Path) -> dict[str, object]:
-    if read_text(path).lstrip().startswith("title:"):
+    if _OLDER_PROJECT.match(text := read_text(path)):
         cause = "this project is from an older Yarn Spinner, and lists no files; upgrade it"
         raise FileError(f"{cause}, or name the .yarn files themselves", Place(str(path)))
-    return read_json(path, '{"sourceFiles": ["*.yarn"]}')
+    return read_json(text, path, '{"sourceFiles": ["*.yarn"]}')
 
 
-def read_json(path: Path, example: str) -> dict[str, Any]:
+def read_json(text: str, path: Path, example: str) -> dict[str, Any]:
     """Return one of Yarn Spinner's files, with its own keys in lower case."""
-
-    place, text = Place(str(path)), read_text(path)
+    place = Place(str(path))
     for extra in (_COMMENT, _TRAILING_COMMA):
         text = extra.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
     try:

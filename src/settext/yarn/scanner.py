@@ -189,9 +189,10 @@ _TAG = re.compile(r"#[ \t]*((?:://|(?!//)[^\s#<])*+)")
 _COMMAND_BREAK = re.compile(r"\{|>>|<<|\Z")
 _HALF_END = re.compile(r">(?=\s*+(?:#|//|\Z))")
 _UNCLOSED = "this command is not closed with >> on its line"
+ENUM_KEYWORDS = ("enum", "case", "endenum")
 KEYWORDS = (
     *("if", "elseif", "else", "endif", "once", "endonce", "set", "declare", "call", "jump"),
-    *("detour", "return", "wait", "enum", "case", "endenum", "stop"),
+    *("detour", "return", "wait", *ENUM_KEYWORDS, "stop"),
 )
 # With anything after it, `stop` is a command of the host.
 KEYWORD = re.compile(rf'<<\s*(?!stop\b(?!\s*>>))({"|".join(KEYWORDS)})(?=[\s>($!{{"]|\Z)')
@@ -209,11 +210,14 @@ class Case(NamedTuple):
     span: Span
 
 
+_Content = Statement | Condition | Declare | Case | str | None
+
+
 class BodyPiece(NamedTuple):
     kind: str
-    """`->`, `=>`, the keyword of a command that is no whole statement, or else empty."""
+    """`->`, `=>`, the keyword of one of Yarn's commands, or else empty."""
     span: Span
-    content: Statement | Condition | Declare | Case | str | None = None
+    content: _Content = None
     """None also where it could not be read."""
 
 
@@ -239,42 +243,65 @@ class Scanner:
         if not keyword:
             return BodyPiece("", span, _command(cursor))
         cursor.at = keyword.end()
-        if statement := _statement(keyword[1], cursor, span):
-            piece = BodyPiece("", span, statement)
-        else:
-            piece = self._part(keyword[1], cursor, span)
+        if keyword[1] in ("enum", "case"):
+            span = cursor.span(cursor.peek()[2])
+        content = self._content(keyword[1], cursor, span)
         cursor.expect(">>")
         _tags(cursor)
-        return piece
+        return BodyPiece(keyword[1], span, content)
 
-    def _part(self, keyword: str, cursor: Cursor, span: Span) -> BodyPiece:
-        """Read a command that opens, divides or closes a block, or that declares something."""
+    def _content(self, keyword: str, cursor: Cursor, span: Span) -> _Content:
+        """Read what follows a command's keyword."""
         match keyword:
             case "if" | "elseif":
-                return BodyPiece(keyword, span, Condition(cursor.expression(), None, span))
+                return Condition(cursor.expression(), None, span)
+            case "else" if cursor.peek()[1] == "if":
+                raise cursor.fault("write 'elseif' as one word", span.start)
             case "once":
                 start = cursor.at
                 test = cursor.expression() if cursor.accept("if") else None
                 spelling = "".join(cursor.text[start : cursor.at].split())
                 key = self._namer.name("once", self._name, spelling)
-                return BodyPiece(keyword, span, Condition(test, f"{self._name}.{key}", span))
+                return Condition(test, f"{self._name}.{key}", span)
             case "declare":
                 variable = cursor.variable()
                 if not cursor.accept("=", "to"):
                     raise cursor.unexpected("'=' and the variable's first value")
                 value = cursor.expression()
                 named = cursor.take("name", "a type") if cursor.accept("as") else None
-                return BodyPiece(keyword, span, Declare(variable, value, named))
+                return Declare(variable, value, named)
             case "enum":
-                name, span = cursor.take("name", "the enum's name")
-                return BodyPiece(keyword, span, name)
+                return cursor.take("name", "the enum's name")[0]
             case "case":
-                name, span = cursor.take("name", "the case's name")
-                raw = cursor.expression() if cursor.accept("=", "to") else None
-                return BodyPiece(keyword, span, Case(name, raw, span))
-            case "else" if cursor.peek()[1] == "if":
-                raise cursor.fault("write 'elseif' as one word", span.start)
-        return BodyPiece(keyword, span)
+                name, _ = cursor.take("name", "the case's name")
+                return Case(name, cursor.expression() if cursor.accept("=", "to") else None, span)
+            case "set":
+                variable = cursor.variable()
+                sign = cursor.accept("=", "to", "+=", "-=", "*=", "/=", "%=")
+                if not sign:
+                    raise cursor.unexpected("'=' or 'to'")
+                operator = None if sign in ("=", "to") else sign[0]
+                return tree.Set(variable, operator, cursor.expression(), span)
+            case "call":
+                start = cursor.peek()[2]
+                call = cursor.expression()
+                if not isinstance(call, tree.Call):
+                    raise cursor.fault("'call' takes a function, such as open_door()", start)
+                return tree.Evaluate(call, span)
+            case "jump" | "detour":
+                target = _braced(cursor) or tree.Literal(
+                    *cursor.take("name", "a node's title, or an expression in { }")
+                )
+                return tree.Jump(target, keyword == "detour", span)
+            case "wait":
+                if cursor.peek()[0] != "number" and cursor.peek()[1] != "{":
+                    raise cursor.unexpected("a number of seconds, or an expression in { }")
+                return tree.Wait(_braced(cursor) or cursor.expression(), span)
+            case "return":
+                return tree.Return(span)
+            case "stop":
+                return tree.Stop(span)
+        return None
 
     def _line(self, cursor: Cursor) -> Line:
         start = cursor.skip_space()
@@ -318,37 +345,6 @@ def _require_end(cursor: Cursor, start: int) -> None:
     if cursor.text.find(">>", start) < 0:
         half = _HALF_END.search(cursor.text, start)
         raise cursor.fault(_UNCLOSED, half.start() if half else start)
-
-
-def _statement(keyword: str, cursor: Cursor, span: Span) -> Statement | None:
-    match keyword:
-        case "set":
-            variable = cursor.variable()
-            sign = cursor.accept("=", "to", "+=", "-=", "*=", "/=", "%=")
-            if not sign:
-                raise cursor.unexpected("'=' or 'to'")
-            operator = None if sign in ("=", "to") else sign[0]
-            return tree.Set(variable, operator, cursor.expression(), span)
-        case "call":
-            start = cursor.peek()[2]
-            call = cursor.expression()
-            if not isinstance(call, tree.Call):
-                raise cursor.fault("'call' takes a function, such as open_door()", start)
-            return tree.Evaluate(call, span)
-        case "jump" | "detour":
-            target = _braced(cursor) or tree.Literal(
-                *cursor.take("name", "a node's title, or an expression in { }")
-            )
-            return tree.Jump(target, keyword == "detour", span)
-        case "wait":
-            if cursor.peek()[0] != "number" and cursor.peek()[1] != "{":
-                raise cursor.unexpected("a number of seconds, or an expression in { }")
-            return tree.Wait(_braced(cursor) or cursor.expression(), span)
-        case "return":
-            return tree.Return(span)
-        case "stop":
-            return tree.Stop(span)
-    return None
 
 
 def _braced(cursor: Cursor) -> Expression | None:

@@ -8,8 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 from settext.core.source import Source, Span
+
+_Kind = TypeVar("_Kind")
 
 Value = bool | float | str
 """Every number is a float, and an enum's case is its raw value."""
@@ -163,6 +166,11 @@ class Jump:
     detour: bool
     span: Span
 
+    @property
+    def title(self) -> str | None:
+        """None if it is worked out in play."""
+        return title if isinstance(title := constant_of(self.target), str) else None
+
 
 @dataclass(frozen=True, slots=True)
 class Return:
@@ -271,21 +279,12 @@ class Story:
     language: str | None = None
     """The `baseLanguage` of a `.yarnproject`."""
 
-    def jumps(self) -> Iterator[tuple[Node, Node, Jump]]:
-        """Yield each node with a target and the jump. One to a node group leads to all of it."""
+    def jumps(self) -> Iterator[tuple[Node, str, Jump]]:
+        """Yield each node, a title that it names in a jump, and that jump."""
         for node in self.nodes.values():
-            for jump in walk(node.body):
-                if isinstance(jump, Jump) and isinstance(jump.target, Literal):
-                    for target in self.titles.get(str(jump.target.value), ()):
-                        yield node, target, jump
-
-    def unwritten_jumps(self) -> Iterator[tuple[str, str, bool]]:
-        """Yield a node's title, one that it names and none has, and whether that is a detour."""
-        for node in self.nodes.values():
-            for jump in walk(node.body):
-                match jump:
-                    case Jump(Literal(title), is_detour) if title not in self.titles:
-                        yield node.title, str(title), is_detour
+            for jump in all_of(Jump, [node]):
+                if jump.title is not None:
+                    yield node, jump.title, jump
 
     def variables(self) -> Iterator[tuple[Source, Variable, bool, bool]]:
         """Yield a node, a variable in it, whether that is set, and whether it is read to be set."""
@@ -337,6 +336,10 @@ def statements_of(nodes: Iterable[Node]) -> Iterator[Statement]:
     return (statement for node in nodes for statement in walk(node.body))
 
 
+def all_of(kind: type[_Kind], nodes: Iterable[Node]) -> Iterator[_Kind]:
+    return (statement for statement in statements_of(nodes) if isinstance(statement, kind))
+
+
 def expressions_of(node: Node) -> Iterator[Expression]:
     yield from (condition.test for condition in node.when if condition.test)
     for statement in walk(node.body):
@@ -355,6 +358,15 @@ def expressions_in(statement: Statement) -> list[Expression]:
         case Set(value=value) | Jump(value) | Wait(value) | Evaluate(value):
             return [value]
     return []
+
+
+def constant_of(expression: Expression) -> Value | None:
+    match expression:
+        case Literal(value):
+            return value
+        case Unary("-", Literal(float(number))):
+            return 0 - number
+    return None
 
 
 def terms_in(*expressions: Expression | None) -> Iterator[Expression]:
@@ -381,5 +393,4 @@ def term_depths(expression: Expression) -> Iterator[tuple[Expression, int]]:
 
 
 def option_ids(story: Story) -> set[str]:
-    statements = statements_of(story.nodes.values())
-    return {item.line.id for it in statements if isinstance(it, Options) for item in it.items}
+    return {item.line.id for it in all_of(Options, story.nodes.values()) for item in it.items}

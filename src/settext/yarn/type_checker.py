@@ -4,7 +4,7 @@ Whatever must have one type shares a `_Slot`. Declarations go first, so a clash 
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
@@ -17,10 +17,10 @@ from settext.yarn.faults import Speller
 from settext.yarn.library import FUNCTIONS
 from settext.yarn.parser import ParsedEnum, ParsedStory
 from settext.yarn.scanner import DEPTH, Declare
-from settext.yarn.tree import BOOL, NUMBER, STRING, Enum, Expression, Signature, Value
+from settext.yarn.tree import BOOL, NUMBER, STRING, Enum, Expression, Signature, Value, constant_of
 from settext.yarn.values import default_of, type_of
 
-BUILT_IN_TYPES = {"bool": BOOL, "number": NUMBER, "string": STRING}
+_BUILT_IN_TYPES = {"bool": BOOL, "number": NUMBER, "string": STRING}
 _STANDARD = {
     name: Definition(tuple(HostParameter("", kind) for kind in it.parameters), it.result)
     for name, it in FUNCTIONS.items()
@@ -29,19 +29,10 @@ _DECLARED = 5
 _SERIAL = re.compile(r"[0-9]+|(?<=_)[^_]\Z|(?<=[a-z])[A-Z]\Z")
 
 
-def constant_of(expression: Expression) -> Value | None:
-    match expression:
-        case tree.Literal(value):
-            return value
-        case tree.Unary("-", tree.Literal(float(number))):
-            return 0 - number
-    return None
-
-
-def enums_in(parsed: ParsedStory) -> dict[str, Enum]:
+def _enums_in(parsed: ParsedStory) -> dict[str, Enum]:
     enums: dict[str, Enum] = {}
     for enum in parsed.enums:
-        if enum.name in enums or enum.name in BUILT_IN_TYPES.values():
+        if enum.name in enums or enum.name in _BUILT_IN_TYPES.values():
             cause = f"there is a type named '{excerpt(enum.name)}' already"
             parsed.report(cause, enum.span, faults.DECLARATION)
         else:
@@ -76,7 +67,7 @@ def _cases(enum: ParsedEnum, parsed: ParsedStory) -> dict[str, Value]:
 
 @dataclass(slots=True, eq=False)
 class _Slot:
-    type: str | None = None
+    own_type: str | None = None
     joined: "_Slot | None" = None
 
     def root(self) -> "_Slot":
@@ -85,6 +76,10 @@ class _Slot:
             slot.joined = slot.joined.joined or slot.joined
             slot = slot.joined
         return slot
+
+    @property
+    def type(self) -> str | None:
+        return self.root().own_type
 
 
 @dataclass(slots=True)
@@ -96,18 +91,15 @@ class _HostFunction:
 class Inference:
     """Is shown every declaration and statement, and is then told to `finish`."""
 
-    def __init__(
-        self, parsed: ParsedStory, enums: Mapping[str, Enum], defined: Mapping[str, Definition]
-    ) -> None:
-        self._parsed = parsed
-        self._enums = enums
-        self._defined = defined
-        self._enum_speller = Speller(enums)
+    def __init__(self, parsed: ParsedStory, defined: Mapping[str, Definition]) -> None:
+        self._parsed, self._defined = parsed, defined
+        self.enums = _enums_in(parsed)
+        self._enum_speller = Speller(self.enums)
         self._owners: dict[str, list[str]] = {}
-        for enum in enums.values():
+        for enum in self.enums.values():
             for case in enum.cases:
                 self._owners.setdefault(case, []).append(enum.name)
-        self._variables: dict[str, _Slot] = {}
+        self._variables: defaultdict[str, _Slot] = defaultdict(_Slot)
         self._host: dict[str, _HostFunction] = {}
         self._sums: list[tuple[_Slot, Span]] = []
         self._members: list[tuple[tree.Member, _Slot]] = []
@@ -115,21 +107,20 @@ class Inference:
         self.functions: dict[str, Signature] = {}
 
     def type_of(self, variable: str) -> str | None:
-        return self._variable(variable).root().type
+        return self._variables[variable].type
 
     def assume(self, variable: str, kind: str) -> None:
         """Give a variable this type, unless it has one."""
-        _join(self._variable(variable), _Slot(kind))
+        _join(self._variables[variable], _Slot(kind))
 
     def declare(self, declare: Declare) -> None:
-        slot = self._variable(declare.variable.name)
         if declare.type:
             name, span = declare.type
-            named = name if name in self._enums else BUILT_IN_TYPES.get(name.lower())
+            named = name if name in self.enums else _BUILT_IN_TYPES.get(name.lower())
             if not named:
                 self._report(f"'{excerpt(name)}' is no enum, nor number, string or bool", span)
-            self._assign(declare.variable, slot, _Slot(named), span)
-        self._assign(declare.variable, slot, self._infer(declare.value), declare.value.span)
+            self._assign(declare.variable, _Slot(named), span)
+        self._assign(declare.variable, self._infer(declare.value), declare.value.span)
 
     def condition(self, condition: tree.Condition | None) -> None:
         if condition and condition.test:
@@ -137,24 +128,22 @@ class Inference:
 
     def statement(self, statement: tree.Statement) -> None:
         match statement:
-            case tree.Line():
-                for value in statement.values:
+            case tree.Line(values=values, condition=condition):
+                for value in values:
                     self._infer(value)
-                self.condition(statement.condition)
+                self.condition(condition)
             case tree.Command() | tree.Evaluate():
                 for expression in tree.expressions_in(statement):
                     self._infer(expression)
             case tree.If(clauses):
                 for clause in clauses:
                     self.condition(clause.condition)
+            case tree.Set(variable, "-" | "*" | "/" | "%" as operator, value):
+                self._require(variable, NUMBER, f"'{operator}='")
+                self._require(value, NUMBER, f"'{operator}='")
             case tree.Set(variable, operator, value):
-                if operator and operator != "+":
-                    self._require(variable, NUMBER, f"'{operator}='")
-                    self._require(value, NUMBER, f"'{operator}='")
-                    return
-                slot = self._variable(variable.name)
-                if self._assign(variable, slot, self._infer(value), value.span) and operator:
-                    self._sums.append((slot, variable.span))
+                if self._assign(variable, self._infer(value), value.span) and operator:
+                    self._sums.append((self._variables[variable.name], variable.span))
             case tree.Jump(target):
                 self._require(target, STRING, "a node's title")
             case tree.Wait(seconds):
@@ -162,50 +151,44 @@ class Inference:
 
     def finish(self) -> None:
         # Parameters go first, since they may give a result its type.
-        parameters = {
-            name: tuple(self._parameters(function)) for name, function in self._host.items()
-        }
+        parameters = {name: tuple(self._parameters(it.calls)) for name, it in self._host.items()}
         for name, function in self._host.items():
-            self.functions[name] = Signature(parameters[name], function.result.root().type)
+            self.functions[name] = Signature(parameters[name], function.result.type)
         for member, slot in self._members:
-            self._resolve(member, slot.root().type)
+            self._resolve(member, slot.type)
         for slot, span in self._sums:
-            if (found := slot.root().type) not in (None, NUMBER, STRING):
-                self._report(f"'+' needs numbers or strings, but this is {_a(found)}", span)
+            if slot.type not in (None, NUMBER, STRING):
+                self._report(f"'+' needs numbers or strings, but this is {_a(slot.type)}", span)
 
     def _report(self, cause: str, span: Span) -> None:
         self._parsed.report(cause, span, faults.TYPE)
 
-    def _variable(self, name: str) -> _Slot:
-        return self._variables.setdefault(name, _Slot())
-
-    def _assign(self, variable: tree.Variable, slot: _Slot, value: _Slot, span: Span) -> bool:
-        if _join(slot, value):
+    def _assign(self, variable: tree.Variable, value: _Slot, span: Span) -> bool:
+        if _join(slot := self._variables[variable.name], value):
             return True
-        held, given = _a(slot.root().type), _a(value.root().type)
-        self._report(f"${excerpt(variable.name)} is {held}, but this is {given}", span)
+        cause = f"${excerpt(variable.name)} is {_a(slot.type)}, but this is {_a(value.type)}"
+        self._report(cause, span)
         return False
 
     def _raw_type(self, name: str | None) -> str | None:
-        return name and type_of(default_of(name, self._enums))
+        return name and type_of(default_of(name, self.enums))
 
     def _require(self, expression: Expression, wanted: str, user: str, raw: bool = False) -> None:
         slot = self._infer(expression)
-        found = slot.root().type
-        if (raw or wanted == STRING) and self._raw_type(found) == wanted:
+        if (raw or wanted == STRING) and self._raw_type(slot.type) == wanted:
             return
         if not _join(slot, _Slot(wanted)):
-            self._report(f"{user} needs {_a(wanted)}, but this is {_a(found)}", expression.span)
+            self._report(f"{user} needs {_a(wanted)}, but this is {_a(slot.type)}", expression.span)
 
     def _infer(self, expression: Expression) -> _Slot:
         match expression:
             case tree.Literal(value):
                 return _Slot(type_of(value))
             case tree.Variable(name):
-                return self._variable(name)
+                return self._variables[name]
             case tree.Member(enum, case):
                 owners = [enum] if enum else self._owners.get(case, [])
-                slot = _Slot(owners[0] if len(owners) == 1 and owners[0] in self._enums else None)
+                slot = _Slot(owners[0] if len(owners) == 1 and owners[0] in self.enums else None)
                 self._members.append((expression, slot))
                 return slot
             case tree.Unary(operator, operand):
@@ -226,7 +209,7 @@ class Inference:
             return _Slot(NUMBER if operator in "-*/%" else BOOL)
         left, right = self._infer(binary.left), self._infer(binary.right)
         if not _join(left, right):
-            types = left.root().type, right.root().type
+            types = left.type, right.type
             hint = "; convert one with string()" if operator == "+" and STRING in types else ""
             cause = f"'{operator}' has {_a(types[0])} on one side and {_a(types[1])} on the other"
             self._report(cause + hint, binary.span)
@@ -259,14 +242,14 @@ class Inference:
             self._parsed.report(cause, call.span, faults.TYPE, call.function)
         return function.result
 
-    def _parameters(self, function: _HostFunction) -> Iterator[str | None]:
+    def _parameters(self, calls: list[tuple[tree.Call, list[_Slot]]]) -> Iterator[str | None]:
         """Yield for each the one type that a host's function is given, if it is given only one."""
-        for index in range(len(function.calls[0][1])):
-            given = [(call, slots[index]) for call, slots in function.calls]
+        for index in range(len(calls[0][1])):
+            given = [(call, slots[index]) for call, slots in calls]
             numbered = None
             for call, slot in given:
-                found = slot.root().type
-                if found in self._enums and self._raw_type(found) == NUMBER:
+                found = slot.type
+                if found in self.enums and self._raw_type(found) == NUMBER:
                     numbered = numbered or found
                     if found != numbered:
                         cause = (
@@ -274,7 +257,7 @@ class Inference:
                             f"could not tell {_a(found)} from it, since both are numbers"
                         )
                         self._report(cause, call.arguments[index].span)
-            types = {slot.root().type for _, slot in given} - {None}
+            types = {slot.type for _, slot in given} - {None}
             only = types.pop() if len(types) == 1 else None
             for _, slot in given:
                 _join(slot, _Slot(only))
@@ -282,7 +265,7 @@ class Inference:
 
     def _resolve(self, member: tree.Member, inferred: str | None) -> None:
         name, case = member.enum or inferred, excerpt(member.case)
-        enum = self._enums.get(name or "")
+        enum = self.enums.get(name or "")
         if enum and member.case in enum.cases:
             self.members[member] = enum.cases[member.case]
         elif member.case in self._parsed.unread or member.enum in self._parsed.unread:
@@ -313,7 +296,7 @@ def _join(one: _Slot, other: _Slot) -> bool:
 
 
 def _a(name: str | None) -> str:
-    if name in BUILT_IN_TYPES.values():
+    if name in _BUILT_IN_TYPES.values():
         return f"a {name}".lower()
     return f"a case of {excerpt(name or '')}"
 
@@ -321,12 +304,9 @@ def _a(name: str | None) -> str:
 class Declarations:
     """Goes through a whole story when it is made."""
 
-    def __init__(
-        self, parsed: ParsedStory, enums: Mapping[str, Enum], defined: Mapping[str, Definition]
-    ) -> None:
+    def __init__(self, parsed: ParsedStory, defined: Mapping[str, Definition]) -> None:
         self._parsed = parsed
-        self._enums = enums
-        self.types = Inference(parsed, enums, defined)
+        self.types = Inference(parsed, defined)
         self._declares: dict[str, Declare] = {}
         self._first_use: dict[str, Span] = {}
         self._reads: Counter[str] = Counter()
@@ -374,7 +354,7 @@ class Declarations:
             return self.types.members.get(declare.value, 0.0)
         if declare and (constant := constant_of(declare.value)) is not None:
             return constant
-        return default_of(kind, self._enums)
+        return default_of(kind, self.types.enums)
 
     def _note_declare(self, declare: Declare) -> None:
         name, span = declare.variable.name, declare.variable.span

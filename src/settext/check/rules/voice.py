@@ -27,9 +27,8 @@ def missing_clips(setup: Setup) -> Iterator[Finding]:
     for id, place in dict(_lines(setup) if setup.script.is_story else _boxes(setup)).items():
         if id and not find_clip(pattern, id, language):
             path = next(clip_paths(pattern, id, language))
-            if not os.path.isabs(place.path) and path.startswith(
-                os.path.splitdrive(os.getcwd())[0]
-            ):
+            drive, _ = os.path.splitdrive(os.getcwd())
+            if not os.path.isabs(place.path) and path.startswith(drive):
                 path = os.path.relpath(path)
             message = f"this has no voice clip at {path}"
             yield Finding(place, MISSING_CLIP, message, "" if has_any else language, subject=id)
@@ -40,8 +39,8 @@ def _lines(setup: Setup) -> Iterator[tuple[str, Place]]:
     from settext.yarn import tree  # It is kept out of the start of a check of SetText.
 
     options = tree.option_ids(story := cast("StoryScript", setup.script).story)
-    for line in tree.statements_of(story.nodes.values()):
-        if isinstance(line, tree.Line) and line.text and not (line.shadow or line.id in options):
+    for line in tree.all_of(tree.Line, story.nodes.values()):
+        if line.text and not (line.shadow or line.id in options):
             yield line.id, line.span.place
 
 
