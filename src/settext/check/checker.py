@@ -26,23 +26,13 @@ from settext.layout.box import Box
 from settext.markup.setup import Setup
 from settext.script.links import BANKS
 from settext.script.script import COMMON, Script
-from settext.script.settings import Settings
+from settext.script.settings import Settings, check_table
 from settext.script.texts import ScriptText, texts_of
 
 WORST_NUMBER = 999
 WORST_STRING = "Wonderberry"
 
 _HOST_SETS = (*BANKS, "color", "expression", "icon", "frame")
-_KEYS: dict[str, tuple[type, type | None, str]] = {
-    "select": (list, str, "a list of codes"),
-    "ignore": (list, str, "a list of codes"),
-    "worst_number": (int, None, "a whole number"),
-    "worst_string": (str, None, "a string"),
-    "vars": (dict, int, "a table of whole numbers"),
-    "strings": (dict, str, "a table of strings"),
-    "host_sets": (list, str, 'a list such as ["flag.met_mira", "var.gold"]'),
-    "entry_nodes": (list, str, 'a list of titles such as ["Start", "Villager_*"]'),
-}
 
 
 class _Everywhere(dict[Key, Any]):
@@ -68,17 +58,7 @@ def read_config(
     settings: Settings, select: Iterable[str] = (), ignore: Iterable[str] = ()
 ) -> CheckConfig:
     """`select` replaces both lists of the file; `ignore` adds to its own."""
-    table = settings.check
-    for key, value in table.items():
-        place = settings.place(f"check.{key}")
-        if key not in _KEYS:
-            raise FileError(f"'{key}' is not in [check], which takes {', '.join(_KEYS)}", place)
-        kind, item_kind, wanted = _KEYS[key]
-        items = value.values() if isinstance(value, dict) else value
-        if type(value) is not kind or (
-            item_kind and any(type(each) is not item_kind for each in items)
-        ):
-            raise FileError(f"{key} must be {wanted}", place)
+    table = check_table(settings)
     chosen = known_codes(select) or (
         known_codes(table.get("select", RULES), settings.place("check.select"))
         - known_codes(table.get("ignore", ()), settings.place("check.ignore"))

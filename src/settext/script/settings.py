@@ -19,15 +19,31 @@ from settext.script.toml import parse_toml, toml_places
 FILE_NAME = "settext.toml"
 VERSION = 1
 
-_NUMBER = (int, float), "a number"
-_WHOLE = (int,), "a whole number"
-_TEXT = (str,), "a string"
-_SWITCH = (bool,), "true or false"
-_TABLE = (dict,), "a table"
-_KEYS: dict[str, tuple[tuple[type, ...], str]] = {
+
+class _Kind(NamedTuple):
+    """What a key takes, and how a message says so."""
+
+    types: tuple[type, ...]
+    wanted: str
+    item: type | None = None
+    """What a list or a table holds."""
+
+    def takes(self, value: Any) -> bool:
+        items = value.values() if isinstance(value, dict) else value
+        if type(value) not in self.types:
+            return False
+        return not self.item or all(type(each) is self.item for each in items)
+
+
+_NUMBER = _Kind((int, float), "a number")
+_WHOLE = _Kind((int,), "a whole number")
+_TEXT = _Kind((str,), "a string")
+_SWITCH = _Kind((bool,), "true or false")
+_TABLE = _Kind((dict,), "a table")
+_KEYS = {
     "version": _WHOLE,
     "encoding": _TEXT,
-    "scripts": ((list,), "a list of paths"),
+    "scripts": _Kind((list,), "a list of paths", str),
     "base": _TEXT,
     "theme": _TEXT,
     "voice": _TEXT,
@@ -36,14 +52,14 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "speakers": _TABLE,
     "terms": _TABLE,
     "rules": _TEXT,
-    "language": ((str, int), "a language tag or number"),
-    "slot": ((str, int), "the N of a DialoguesN"),
+    "language": _Kind((str, int), "a language tag or number"),
+    "slot": _Kind((str, int), "the N of a DialoguesN"),
     "width": _NUMBER,
     "box_width": _NUMBER,
     "height": _WHOLE,
     "breaking": _TEXT,
     "hyphenate": _SWITCH,
-    "font": ((str, list), "a path or a list of paths"),
+    "font": _Kind((str, list), "a path or a list of paths", str),
     "font_size": _WHOLE,
     "nearest_letters": _SWITCH,
     "english_break_fix": _SWITCH,
@@ -51,8 +67,18 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "shop": _SWITCH,
     "battle": _SWITCH,
     "screen": _TEXT,
-    "key_labels": ((list,), "a list of strings"),
+    "key_labels": _Kind((list,), "a list of strings", str),
     "commands": _TABLE,
+}
+_CHECK_KEYS = {
+    "select": _Kind((list,), "a list of codes", str),
+    "ignore": _Kind((list,), "a list of codes", str),
+    "worst_number": _WHOLE,
+    "worst_string": _TEXT,
+    "vars": _Kind((dict,), "a table of whole numbers", int),
+    "strings": _Kind((dict,), "a table of strings", str),
+    "host_sets": _Kind((list,), 'a list such as ["flag.met_mira", "var.gold"]', str),
+    "entry_nodes": _Kind((list,), 'a list of titles such as ["Start", "Villager_*"]', str),
 }
 
 
@@ -194,11 +220,8 @@ def read_settings(path: Path) -> Settings:
 def _fault(key: str, value: Any) -> str | None:
     if key not in _KEYS:
         return f"'{key}' is not a setting; the settings are {', '.join(_KEYS)}"
-    if key == "scripts" and value == []:
-        return None
-    types, wanted = _KEYS[key]
-    if type(value) not in types or (isinstance(value, list) and not _is_text(value)):
-        return f"{key} must be {wanted}"
+    if not _KEYS[key].takes(value) or (value == [] and key != "scripts"):
+        return f"{key} must be {_KEYS[key].wanted}"
     if key == "voice" and not is_pattern(value):
         return f"voice must be {PATTERN}"
     if key == "commands" and not all(map(_is_text, value.values())):
@@ -210,6 +233,19 @@ def _fault(key: str, value: Any) -> str | None:
     if key == "terms" and (bad := [term for term, it in value.items() if not _is_term(it)]):
         return f"""the term '{bad[0]}' must be false, {{}} or such as {{ de = ["Amt", "Büro"] }}"""
     return None
+
+
+def check_table(settings: Settings) -> Mapping[str, Any]:
+    """Return the `[check]` table. Its faults are raised only here, since they stop no game."""
+    for key, value in settings.check.items():
+        place = settings.place(f"check.{key}")
+        if key not in _CHECK_KEYS:
+            raise FileError(
+                f"'{key}' is not in [check], which takes {', '.join(_CHECK_KEYS)}", place
+            )
+        if not _CHECK_KEYS[key].takes(value):
+            raise FileError(f"{key} must be {_CHECK_KEYS[key].wanted}", place)
+    return settings.check
 
 
 def _is_term(value: object) -> bool:
