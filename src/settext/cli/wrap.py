@@ -10,7 +10,9 @@ from settext.core.errors import NotAtHandError, SetTextError, UsageError
 from settext.layout.box import Box, Line
 from settext.markup.values import Role
 from settext.project.picking import PickedLines
-from settext.runtime.options import DialogueOptions, make_setup, translated, translated_script
+from settext.runtime.options import (
+    start_of,
+)
 from settext.script.script import ScriptLine
 from settext.script.texts import ScriptText
 
@@ -52,20 +54,14 @@ def _identity(line: ScriptText) -> dict[str, object]:
 
 
 def _print_markup(picked: PickedLines, line: ScriptText, results: list[object] | None) -> None:
-    options: DialogueOptions = {**picked.options, "rules": "game", "script": picked.script}
-    line = line._replace(role=picked.role(line))
-    setup = make_setup(**options).for_text(line)
-    area, game, size, source = setup.area, setup.game, 1.0, line.source
-    script = picked.line(line).script
-    source = translated(source, script, setup.catalog, setup.binder)
-    if setup.catalog:
-        script = translated_script(script, setup.catalog, setup.binder)
-    if line.role in TEXT_AREAS:
-        area, size = setup.area_for(line.role), setup.style_for(line.role).size_x
-        opening = setup.placing(line.role).opening
+    role = picked.role(line)
+    source, setup, placing = start_of(picked.line(line), role, {**picked.options, "rules": "game"})
+    area, game, size = setup.area, setup.game, 1.0
+    if role in TEXT_AREAS:
+        area, size, opening = placing.area, placing.style.size_x, placing.opening
         source = source._replace(text=opening + source.text, column=source.column - len(opening))
     markup = organise_lines(
-        ScriptLine.of(source, script),
+        ScriptLine.of(source, setup.script),
         area.width,
         size=size,
         font=area.font,
@@ -100,7 +96,7 @@ def _print_boxes(picked: PickedLines, line: ScriptText, results: list[object] | 
         raise fault
     if question and results is None:
         options = (
-            label_text(label.runs) + " (not enabled)" * (index in question.disabled)
+            label_text(label.runs) + (" (not enabled)" if index in question.disabled else "")
             for index, label in enumerate(question.labels)
         )
         say(f"{'':9}({question.kind} prompt) {' / '.join(options)}".rstrip())
