@@ -91,7 +91,8 @@ def _print(found: Exploration, story: list[str]) -> None:
         for line in lines[:1] if is_whole else lines:
             whole, text = f"the node {node}, which has {len(lines)} lines", excerpt(line.text)
             cause = f"no play reaches {whole}" if is_whole else f"no play reaches '{text}'"
-            cause += f"; it depends on {', '.join(line.barred_by)}" * bool(line.barred_by)
+            if line.barred_by:
+                cause += f"; it depends on {', '.join(line.barred_by)}"
             say(on_one_line(f"{line.place}: warning: unreached: {cause}"))
     if names := sorted({name for line in found.unreached for name in line.barred_by}):
         say("List those variables that your game's code sets under [check] in settext.toml:")

@@ -76,7 +76,10 @@ class Batch:
         self.passed_over = {it: why for it, why in left if not is_in_use(it, settings(it.parent))}
         note_passed_over(self.passed_over)
         self._files = [*project.script_files]
-        self._files += [STDIN] * ("-" in arguments.paths) + [_TEXT] * (self._text is not None)
+        if "-" in arguments.paths:
+            self._files.append(STDIN)
+        if self._text is not None:
+            self._files.append(_TEXT)
         if not (self._files or project.story_files or self.failures):
             raise no_script_error(project.passed_over.values(), arguments.paths[0])
 
@@ -175,7 +178,9 @@ def summary(outcome: Outcome) -> str:
     checked = len(outcome.checked)
     if outcome.failures:
         others = count(checked, f"other {outcome.noun}") if checked else "nothing"
-        parts = [incomplete(outcome), f"{others} checked", *[f"{tally} so far"] * bool(tally)]
+        parts = [incomplete(outcome), f"{others} checked"]
+        if tally:
+            parts.append(f"{tally} so far")
     else:
         clean = "no new findings" if outcome.accepted else "no findings"
         parts = [f"{count(checked, outcome.noun)} checked: {tally or clean}"]
@@ -190,7 +195,7 @@ def incomplete(outcome: Outcome) -> str:
     failed = first_few([os.path.basename(path) or path for path in outcome.failures])
     stopped = f", which stopped the check of {count(len(outcome.stopped), outcome.noun)}"
     lead = f"incomplete: {count(len(outcome.failures), 'path')} could not be read ({failed})"
-    return lead + stopped * bool(outcome.stopped)
+    return lead + stopped if outcome.stopped else lead
 
 
 def _caveats(outcome: Outcome) -> list[str]:

@@ -90,7 +90,7 @@ def _print_uses(name: str, documents: dict[str, Document], as_json: bool) -> int
     for it in (each for each in symbols if each.name == unknown):
         report(SetTextError(f"which {it.kind} this means is known only in play", it.place), "note")
     if not found:
-        names = {each for it in symbols for each in (it.name, it.word * (it.kind == LINE))}
+        names = {it.name for it in symbols} | {it.word for it in symbols if it.kind == LINE}
         hint = f"; {_CAVEAT}" if is_slot else suggestion(name, names - {COMPUTED})
         note(f"no script uses '{excerpt(name)}'{hint}")
     return int(not found)

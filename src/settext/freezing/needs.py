@@ -9,7 +9,7 @@ import os
 import re
 import tomllib
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path, PurePath
@@ -118,7 +118,7 @@ def _needed_by(file: Path) -> Iterator[Path]:
     if suffix == ".yarnproject":
         yield from project_at(file).files
     elif suffix == ".toml":
-        yield from (folder / each for each in _strings_of(tomllib.loads(read_text(file))))
+        yield from (folder / each for each in strings_in(tomllib.loads(read_text(file))))
         if file.name == FILE_NAME and (voice := read_settings(file).voice):
             yield from map(Path, glob.iglob(wildcard(voice)))
     elif suffix in OUTLINE_FONTS | BITMAP_FONTS:
@@ -132,14 +132,6 @@ def _needed_by(file: Path) -> Iterator[Path]:
 
 def _is_font_licence(file: Path) -> bool:
     return file.suffix.lower() in ("", ".txt", ".md") and bool(_LICENCE.search(file.name))
-
-
-def _strings_of(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _strings_of(part)
 
 
 _CJK_PACKAGE = "noto_cjk_sans_jp_regular"
@@ -190,14 +182,18 @@ def _texts(files: Collection[Path]) -> Iterator[str]:
 
 def _constants(value: object) -> Iterator[object]:
     yield value
-    if isinstance(value, CodeType | tuple | frozenset):
-        for part in value.co_consts if isinstance(value, CodeType) else value:
+    if isinstance(value, CodeType):
+        yield from _constants(value.co_consts)
+    elif isinstance(value, dict):
+        yield from _constants(list(value.values()))
+    elif isinstance(value, list | tuple | frozenset):
+        for part in value:
             yield from _constants(part)
 
 
-def strings_in(modules: Iterable[CodeType]) -> set[str]:
-    """Return the literals, the fixed parts of f-strings, and the keywords of calls."""
-    return {each for each in _constants(tuple(modules)) if isinstance(each, str)}
+def strings_in(value: list[CodeType] | dict[str, Any]) -> set[str]:
+    """Return those of TOML, or code's literals, fixed parts of f-strings and keywords of calls."""
+    return {each for each in _constants(value) if isinstance(each, str)}
 
 
 def names_in(module: CodeType) -> set[str]:
@@ -213,10 +209,6 @@ _PYGAME_ARRAYS = {"surfarray", "sndarray"}
 
 def _package(node: Any) -> str:
     return str(node.identifier).partition(".")[0]
-
-
-def is_imported(graph: Any, module: str) -> bool:
-    return graph.find_node(module) is not None
 
 
 def font_packages(graph: Any) -> set[str]:

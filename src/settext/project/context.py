@@ -154,7 +154,7 @@ class LineContext:
                 is_reached = any(it.file == file or script.is_table for it in ways[start.position])
                 is_label = {it[0].role for it in self._into.get(start.position, ())} == {Role.LABEL}
                 is_start = starter.lower() in known or not (is_reached or is_label)
-                pending = [(start, _Way(file, starter))] * is_start
+                pending = [(start, _Way(file, starter))] if is_start else []
                 if start.line_id == TUTORIAL_LINE and file.lower() == COMMON.lower():
                     pending = [(start, _Way(file, starter, "null"))]  # `giveitem` shows it so.
                 while pending:
@@ -219,7 +219,7 @@ class LineContext:
                         )
                     elif link.role in (Role.BOX, Role.CALL):
                         places.append((link.line, link.span.start))
-        return _rows(questions * is_option, options)
+        return _rows(questions if is_option else (), options)
 
     def setters(self, unit: Unit, key: StateKey) -> list[str]:
         """Return the commands that last set a value on the ways to a unit."""
@@ -315,15 +315,16 @@ class StoryContext:
         for statement in block:
             match statement:
                 case tree.Line(id, condition=condition):
-                    self._before[id], last = last, _joined(((False, id),), last * bool(condition))
+                    self._before[id] = last
+                    last = _joined(((False, id),), last if condition else ())
                 case tree.Options(items) | tree.LineGroup(items):
                     self._before |= {it.line.id: last for it in items}
                     is_chosen = isinstance(statement, tree.Options)
                     ends = [self._follow(it.body, ((is_chosen, it.line.id),)) for it in items]
-                    last = _joined(*ends, last * all(it.line.condition for it in items))
+                    last = _joined(*ends, last if all(it.line.condition for it in items) else ())
                 case tree.If(clauses):
                     ends = [self._follow(it.body, last) for it in clauses]
-                    last = _joined(*ends, last * all(it.condition for it in clauses))
+                    last = _joined(*ends, last if all(it.condition for it in clauses) else ())
                 case tree.Jump(tree.Literal(title)):
                     self._into[str(title)], last = _joined(self._into[str(title)], last), ()
                 case tree.Jump() | tree.Stop() | tree.Return():

@@ -347,8 +347,11 @@ def implied_by(call: BoundCommand) -> Iterator[tuple[str, Key, bool]]:
     if action == "flagvalue" and isinstance(arguments["slot"], VariableRef):
         yield "flag", ANY, False
     elif action == "pickitem":
-        yield from [("var", 0, True)] * (arguments["slot"] is None)
-        yield from [("var", 10, True)] * bool(arguments["sell"])
-        yield from [("var", _LORE_BOOKS, False)] * (arguments["listing"] == _LORE_LIST)
+        if arguments["slot"] is None:
+            yield "var", 0, True
+        if arguments["sell"]:
+            yield "var", 10, True
+        if arguments["listing"] == _LORE_LIST:
+            yield "var", _LORE_BOOKS, False
     elif action in ("checkvar", "checktrue") and isinstance(arguments["value"], str):
         yield "var", as_key(re.sub(r"^v(?:ar)?(?=\d+$)", "", arguments["value"])), False

@@ -11,7 +11,6 @@ from settext.freezing.needs import (
     files_named,
     font_packages,
     game_code,
-    is_imported,
     strings_in,
 )
 
@@ -30,5 +29,5 @@ def hook(api: Any) -> None:
     api.add_datas([(str(file), str(file.parent.relative_to(program.parent))) for file in files])
     for package in {"fontpkg_nunito", *font_packages(graph)}:
         api.add_datas(collect_data_files(package))
-    api.add_imports(*extra_modules(strings, files, is_imported(graph, "openpyxl")))
+    api.add_imports(*extra_modules(strings, files, graph.find_node("openpyxl") is not None))
     drop_unused_numpy(graph)

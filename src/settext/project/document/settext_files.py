@@ -5,7 +5,7 @@ A line's boxes depend on the lines that lead into it, so only those are checked 
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from itertools import chain, repeat
 from pathlib import Path
@@ -71,6 +71,7 @@ class SetTextDocument(Document):
         self._script, self.scope, self._edits = script, scope, edits
         self.path, self.settings = script.path, script.settings
         self._check: FileCheck | None = None
+        self._fix = cache(self._with_breaks)
 
     @property
     def script(self) -> Script:
@@ -189,10 +190,6 @@ class SetTextDocument(Document):
         fixed, _ = self._fix(id)
         return fixed if fixed != self.texts[id] else None
 
-    @cached_property
-    def _fix(self) -> Callable[[str], tuple[str, dict[Place, str]]]:
-        return cache(self._with_breaks)
-
     def _with_breaks(self, id: str) -> tuple[str, dict[Place, str]]:
         """Return a line with the breaks that it needs, and why none is added elsewhere."""
         if self.script.is_toml or _LINE_BREAK.search(self.texts[id]):
@@ -210,9 +207,7 @@ class SetTextDocument(Document):
             before = (link.line for link in link_graph(script, binder).into(own))
             for line in dict.fromkeys(each for each in before if each.path == script.path):
                 ways = ways_from(line, script.beside(by_path), binder)
-                label = next(
-                    (label for label, target in ways if target.position == own.position), ""
-                )
+                label = next((label for label, to in ways if to.position == own.position), "")
                 if link := self._link("Goes on here" if label == "Goes on to" else label, line):
                     yield link
 

@@ -188,12 +188,9 @@ class SetTextSource(CatalogSource):
     def notes(self, id: str) -> TranslatorNotes:
         if (unit := self._units.get(id)) is None:
             place = self._names[id].place
-            who = named(
-                id.removeprefix(NAME_PREFIX), self._files[place.path].source.script.settings
-            )
-            return TranslatorNotes(
-                str(who) * bool(who.notes), NAME_AREA, self._file_names[place.path], place.line or 0
-            )
+            settings = self._files[place.path].source.script.settings
+            who, file = named(id.removeprefix(NAME_PREFIX), settings), self._file_names[place.path]
+            return TranslatorNotes(str(who) if who.notes else "", NAME_AREA, file, place.line or 0)
         path, line = unit.line.path, unit.place.line or 0
         area = unit_area(unit, partial(self._role_area, path))
         kept = placeholders(unit, self._files[path].source.binder)

@@ -5,10 +5,10 @@ A story needs no build: play takes each line's translation from the catalog.
 
 import re
 import warnings
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from settext.check.comparing.entries import entry_findings, story_findings
@@ -33,7 +33,7 @@ from settext.project.document.interface import (
 from settext.project.project import Project, translation_setups
 from settext.project.story_files import StoryFiles, name_under, with_files_named
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.options import DialogueOptions, make_setup
+from settext.runtime.options import make_setup
 from settext.runtime.prompts import Prompt
 from settext.runtime.stub_host import evaluator_for, stand_ins, story_state
 from settext.runtime.yarn_passages import passage_of
@@ -81,7 +81,8 @@ class YarnSource(CatalogSource):
         self._name_of = cache(lambda path: name_under(root, Path(path)))
         self.asked = {self._name_of(str(each)) for each in story.asked}
         self.units = [*map(self._catalog_unit, self._units.values())]
-        self._last: tuple[Catalog, Translation] | None = None
+        self._translation = lru_cache(maxsize=1)(self._translated)
+        self._box_area = cache(lambda bubble: role_area(Role.BOX, self.shown, in_bubble=bubble))
         self._refused: dict[tuple[str, str], bool] = {}
 
     def _catalog_unit(self, unit: StoryUnit) -> CatalogUnit:
@@ -90,11 +91,8 @@ class YarnSource(CatalogSource):
         file = self._name_of(source.path)
         return CatalogUnit(unit.id, text, key, file, source.line, unit.speaker)
 
-    def _translation(self, catalog: Catalog) -> Translation:
-        if not self._last or self._last[0] is not catalog:
-            language = self.shown.area.language
-            self._last = catalog, Translation(self._story, catalog, language, self._names)
-        return self._last[1]
+    def _translated(self, catalog: Catalog) -> Translation:
+        return Translation(self._story, catalog, self.shown.area.language, self._names)
 
     def paired(self, catalog: Catalog) -> PairedCatalog:
         return self._translation(catalog).catalog
@@ -136,10 +134,6 @@ class YarnSource(CatalogSource):
                 name = speaker_in(RawText.of(unit.line), values) or ""
         who = named(name, self.original.script.settings)
         return str(who) if who.notes or not unit.is_name else ""
-
-    @cached_property
-    def _box_area(self) -> Callable[[bool], str]:
-        return cache(lambda in_bubble: role_area(Role.BOX, self.shown, in_bubble=in_bubble))
 
     def fresh_entries(self) -> list[Entry]:
         return [*map(self._with_values, super().fresh_entries())]
@@ -230,12 +224,9 @@ class YarnSource(CatalogSource):
         nodes, titles = {**story.nodes, _PLAYED: node}, {**story.titles, _PLAYED: (node,)}
         shown = self.shown.script
         script = StoryScript(replace(story, nodes=nodes, titles=titles), shown.path, shown.settings)
-        options: DialogueOptions = {
-            **given_options(self.shown),
-            "script": script,
-            "catalog": catalog,
-        }
-        options |= {"functions": stand_ins(story), "source_language": self.original.area.language}
+        options = given_options(self.shown._replace(script=script))
+        options |= {"catalog": catalog, "source_language": self.original.area.language}
+        options["functions"] = stand_ins(story)
         return Dialogue(script[_PLAYED], state=story_state(story, state), seed=0, **options)
 
 
