@@ -7,6 +7,7 @@ makes those files in memory, and a `Destination` writes them.
 import os
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, partial
 from itertools import filterfalse
@@ -33,15 +34,22 @@ from settext.script.settings import find_settings
 from settext.translation.applying import Applied, Replacer, TranslationError, apply_translations
 from settext.translation.catalog import Catalog, is_name_id
 from settext.translation.pairing import PairedCatalog, paired, stems_of
-from settext.translation.units import Name, Unit, file_name, names_in, units_in_line, units_of
+from settext.translation.units import Name, Unit, file_name, names_in, units_in_line
 
 
-class File(NamedTuple):
+@dataclass
+class File:
     path: Path
     """Where its translation goes."""
     source: Setup
     shown: Setup
     """The same script, as its translation will be shown."""
+
+    @cached_property
+    def units(self) -> dict[Key, list[Unit]]:
+        """By the id of their line."""
+        script, name = self.source.script, file_name(self.source.script)
+        return {key: units_in_line(script, key, self.source.binder, name) for key in script}
 
     @property
     def replacer(self) -> Replacer | None:
@@ -59,7 +67,7 @@ class Target(NamedTuple):
     def paired(self, catalog: Catalog, options: DialogueOptions) -> PairedCatalog:
         sources = [each.source for each in self.files]
         units = [each[:2] for each in names_shown(sources, options).values()]
-        units += (unit[:2] for each in sources for unit in units_of(each.script, each.binder))
+        units += (it[:2] for each in self.files for line in each.units.values() for it in line)
         return paired(catalog, units, sources[0].script, sources[0].binder)
 
 
@@ -165,11 +173,10 @@ class Build:
         """How many lines got breaks, and how many overflows no break mends."""
         for file in files:
             script, binder = file.source.script, file.source.binder
-            path, name = script.path, file_name(script)
+            path, lines = script.path, {key: script.source(key) for key in script}
             self.files[path], self.applied[path] = file, {}
-            lines = {key: script.source(key) for key in script}
             for key in (it for it in script if only is None or (path, it) in only):
-                self.units += (units := units_in_line(script, key, binder, name))
+                self.units += (units := file.units[key])
                 self.applied[path][key] = applied = apply_translations(
                     lines[key].text,
                     units,
@@ -200,9 +207,8 @@ class Build:
     ) -> None:
         """In its own slot, the source's text stays as it was written. In another, all may move."""
         setups, only = [], {}
-        for path, (_, source, shown) in self.files.items():
-            if not (lines := self.applied[path]):
-                continue
+        for path, lines in (each for each in self.applied.items() if each[1]):
+            source, shown = self.files[path].source, self.files[path].shown
             found = {key: [*each.extents().values()] for key, each in lines.items()}
             extents = {at: found[key] for at, key in enumerate(source.script) if found.get(key)}
             # Breaks alone would ship a file of the source's words over the slot's own.
@@ -230,10 +236,10 @@ class Build:
         encoding = next(iter(self.built.edits.values())).encoding
         copied = () if only_changed else copies.items()
         contents = {path: as_unicode(read_bytes(it), str(it), encoding) for path, it in copied}
-        for path, source, _ in self.files.values():
-            changes = changed_lines(source.script, self.built.edits[source.script.path])
+        for path, file in self.files.items():
+            changes = changed_lines(file.source.script, self.built.edits[path])
             if changes or not only_changed:
-                contents[path] = file_with(source.script, changes, in_unicode=True)
+                contents[file.path] = file_with(file.source.script, changes, in_unicode=True)
         return contents
 
     def missing_letters(self, *units: Unit) -> dict[str, str | None]:

@@ -195,13 +195,13 @@ class BreakerView:
 
         It last met an inserted break at `restart`. `ends_word` says that it meets another at `end`.
         """
-        if ends_word and self.passage.content[end - 1] not in " \n":
+        content = self.passage.content
+        if ends_word and end < len(content) and content[end - 1] not in " \n":
             feeds = self._broken(restart, end)
         else:
             # What follows a word has no bearing on the breaks up to it, so one run serves many.
             known, feeds = self._windows.get(restart, (0, []))
             if known < end:
-                content = self.passage.content
                 reach = end + max(end - restart, _LEAST_WINDOW)
                 known = content.find(" ", reach, reach + _LEAST_WINDOW) + 1 or reach
                 feeds = self._broken(restart, known)

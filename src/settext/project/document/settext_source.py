@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
@@ -73,7 +74,6 @@ from settext.translation.units import (
     placeholders,
     role_area,
     unit_area,
-    units_of,
 )
 
 _NOTHING = PairedCatalog(Catalog([]), {})
@@ -96,11 +96,11 @@ class SetTextSource(CatalogSource):
             path = file.source.script.path
             self._file_names[path], self._files[path] = name, file
         self._all = files = list(self._files.values())
-        self._originals = {path: it._replace(shown=it.source) for path, it in self._files.items()}
+        self._originals = {path: replace(it, shown=it.source) for path, it in self._files.items()}
         self.original, self.shown = files[0].source, files[0].shown
         self.all_shown = [each.shown for each in files]
         self._names = names_shown((each.source for each in files), options)
-        units = [unit for _, setup, _ in files for unit in units_of(setup.script, setup.binder)]
+        units = [unit for file in files for line in file.units.values() for unit in line]
         self._units, name_of = {unit.id: unit for unit in units}, self._file_names
         self._context = LineContext([each.source for each in files], units)
         self._speakers = said = {it.id: self._context.speaker(it) for it in units}
@@ -254,8 +254,8 @@ class SetTextSource(CatalogSource):
         self, id: str, catalog: PairedCatalog | None, state: Sequence[str], fit: Fit
     ) -> list[View]:
         unit, trial = self._unit_for(id), self._trial(id, catalog)
-        _, source, shown = self._file_of(unit) if unit else self._all[0]
-        like = fit(shown._replace(catalog=self._names_of(catalog)) if catalog else source)
+        file = self._file_of(unit) if unit else self._all[0]
+        like = fit(file.shown._replace(catalog=self._names_of(catalog)) if catalog else file.source)
         views = views_of(unit, trial, self._widest(state), like) if unit else []
         if id not in self._names:
             return views
