@@ -66,6 +66,13 @@ def test_a_word_from_a_table_can_push_a_unit_out_of_its_box(cli):
     assert too_long(translator) == ["CommonDialogue:0#1"]
 
 
+def test_files_of_both_formats_are_measured_together(cli):
+    write({"town/a.txt": ["|tail,1|One."], "town/b.toml": ['start = "|tail,1|Two."']})
+    cli("extract", "town", "-o", "pl.po", "--language", "pl")
+    translate("pl.po", WIDE, "Dwa.")
+    assert too_long(Translator("pl.po", "town")) == ["a:0#1"]
+
+
 def test_codes_that_the_project_ignores_do_not_count(cli):
     Path("settext.toml").write_text('[check]\nignore = ["too-wide"]')
     extract(cli, "pl.po", ["|tail,1|One."], "--language", "pl")

@@ -6,7 +6,7 @@ the files, ask the link graph for those lines, and survey or check only them.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from itertools import groupby
 from typing import NamedTuple, Self
@@ -78,12 +78,15 @@ class LinkedFiles:
         ranks = {path: rank for rank, path in enumerate(self.setups)}
         return sorted(lines, key=lambda it: (ranks[it[0]], self.source(it).line))
 
-    def reaching(self, targets: Collection[Source]) -> list[Line]:
-        """Return some lines and all from which play can come to them, in order."""
+    def reaching(
+        self, targets: Collection[Source], among: Container[str] | None = None
+    ) -> list[Line]:
+        """Return some lines and all that lead to them, in order, or those `among` some paths."""
         paths = {each.path for each in targets}
         return [
             (path, line_id)
             for path, setup in self.setups.items()
+            if among is None or path in among
             if path in paths or not paths.isdisjoint(self._named_by(path))
             for line_id in ids_reaching(targets, setup.script, setup.binder)
         ]

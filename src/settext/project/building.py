@@ -6,7 +6,7 @@ makes those files in memory, and a `Destination` writes them.
 
 import os
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, partial
@@ -203,7 +203,7 @@ class Build:
         progress: Progress = lambda each, doing: each,
         *,
         only_changed: bool = False,
-        starts: Sequence[Line] | None = None,
+        starts: Set[Line] | None = None,
     ) -> None:
         """In its own slot, the source's text stays as it was written. In another, all may move."""
         setups, only = [], {}

@@ -99,7 +99,7 @@ class Trial(Build):
         trial._starts = [line for line in lines.starts if line[0] in files]
         trial.built = trial.built.edited(_inserted_tables(files, catalog) | trial.built.edits)
         if fix:
-            trial.add_breaks(starts=lines.starts)
+            trial.add_breaks(starts=set(lines.starts))
         return trial
 
     def entry_findings(self, units: Iterable[Unit]) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ that lead to each other and have a box that overflows.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from enum import StrEnum
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -80,8 +80,8 @@ class Plan(NamedTuple):
     """Those of its spots that other boxes show too."""
 
 
-class _Round:
-    """The boxes of a group as they are, and plans for them, each made only when it can be used."""
+class _Planner:
+    """Plans for a group's boxes in one round, each only when its plan could be used."""
 
     def __init__(
         self,
@@ -271,7 +271,7 @@ def fixed_scripts(
     on_failure: Callable[[FileError], object],
     progress: Callable[[Sequence[Any]], Iterable[Any]] = iter,
     only: Mapping[str, Extents] = {},
-    starts: Sequence[Line] | None = None,
+    starts: Set[Line] | None = None,
     *,
     wrap_rest: bool = False,
 ) -> Fixed:
@@ -316,7 +316,7 @@ def fixed_line(
     callers = (setup._replace(script=each) for each in others if script.folder)
     files, fixed = LinkedFiles([*callers, setup]), {script.path: script}
     whole_line = {line_id: [(0, len(line.text))]}
-    obstacles = _FileFixer(files, script.path, whole_line, files.reaching([line])).fix(fixed)
+    obstacles = _FileFixer(files, script.path, whole_line, {*files.reaching([line])}).fix(fixed)
     return fixed[script.path].source(line_id).text, obstacles
 
 
@@ -334,7 +334,7 @@ def _heightened(shown: Shown) -> Shown:
 
 class _FileFixer:
     def __init__(
-        self, files: LinkedFiles, path: str, extents: Extents | None, starts: Sequence[Line] | None
+        self, files: LinkedFiles, path: str, extents: Extents | None, starts: Set[Line] | None
     ) -> None:
         """It edits only within `extents`, and walks only from `starts`, if it has them."""
         self._files, self._path, self._extents = files, path, extents
@@ -345,8 +345,10 @@ class _FileFixer:
         self._shifts: list[Shifts] = []
         """Of what has been inserted since the extents were taken."""
         self._needs_all_files = starts is None and file_key(path) == COMMON.lower()
-        starts = files.reaching([*map(script.source, script)]) if starts is None else starts
-        self._starts = sorted(starts, key=lambda line: line[0] != path)
+        paths = None if starts is None else {path for path, _ in starts}
+        reaching = files.reaching([*map(script.source, script)], paths)
+        wanted = (line for line in reaching if starts is None or line in starts)
+        self._starts = sorted(wanted, key=lambda line: line[0] != path)
         """Those that may show an overflow still."""
         self.only_wraps = False
 
@@ -362,12 +364,12 @@ class _FileFixer:
             made, mended = dict[FileOffset, str](), []
             for group in groups:
                 broken = self._broken(group)
-                round = _Round(group.boxes, broken, self._setup, self._roles_of, self._holds)
-                if found := self._mended(round, group):
+                planner = _Planner(group.boxes, broken, self._setup, self._roles_of, self._holds)
+                if found := self._mended(planner, group):
                     made |= found[0]
                     mended.append(found[1])
                 else:
-                    obstacles |= round.obstacles()
+                    obstacles |= planner.obstacles()
                     left.update(group.starts)
             if groups := mended:
                 self._lines = with_insertions(self._lines, made)
@@ -394,23 +396,23 @@ class _FileFixer:
             and (not self.only_wraps or _runs_off(box.shown))
         ]
 
-    def _mended(self, round: _Round, group: _Group) -> tuple[Insertions, _Group] | None:
+    def _mended(self, planner: _Planner, group: _Group) -> tuple[Insertions, _Group] | None:
         """Return insertions that mend some of a group's boxes, and the group after them."""
         tries, walks = (_TRIES, _WALKS) if len(group.boxes) < _MANY_BOXES else (2, 2)
         for tries_left in reversed(range(tries)):
-            round.edits_shared_text = bool(tries_left) and not self.only_wraps
-            if not (plans := (batch := round.batch())):
+            planner.edits_shared_text = bool(tries_left) and not self.only_wraps
+            if not (plans := (batch := planner.batch())):
                 break
             # Plans are dropped until those that are left, made together, mend and do no harm.
             for _ in range(walks):
                 insertions = _merged(plans)
                 edited = self._with_lines(with_insertions(self._lines, insertions))
                 after = self._group(self._walk(group.starts, {self._path: edited}))
-                if (good := round.worthwhile(plans, after.boxes)) == plans:
+                if (good := planner.worthwhile(plans, after.boxes)) == plans:
                     return insertions, after
                 if not (plans := good):
                     break
-            round.reject(batch)
+            planner.reject(batch)
         return None
 
     def _roles_of(self, line: Source) -> set[Role]:
