@@ -30,6 +30,8 @@ from settext.cli.main import main
 
 main(["wrap", "--text", "Hi"])
 assert {"settext.runtime.dialogue", "settext.yarn.tree"}.isdisjoint(sys.modules)
+main(["check", "--text", "Hi"])
+assert "settext.yarn.tree" not in sys.modules
 import settext
 assert "Dialogue" in dir(settext) and settext.Dialogue("Hi").wait is None
 """

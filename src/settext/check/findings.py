@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from settext.check.survey import Shown
 from settext.core.source import Place, Source, Span
 from settext.markup.setup import Setup
-from settext.script.settings import Settings
 from settext.script.texts import ScriptText
 
 if TYPE_CHECKING:
-    from settext.yarn.tree import Story
+    from settext.check.story_checker import CheckedStory
 
 _MEANT = re.compile(r"; did you mean '?(.*?[^.'])'?\?$")
 
@@ -55,7 +54,8 @@ class Rule(NamedTuple):
     in_file: Callable[[Setup], Iterable["Finding"]] | None = None
     in_files: Callable[[Sequence[Setup], Sequence[Setup]], Iterable[FileFinding]] | None = None
     """Judges some files by all those that are checked together."""
-    in_story: Callable[["Story", Settings], Iterable["Finding"]] | None = None
+    in_story: Callable[["CheckedStory"], Iterable["Finding"]] | None = None
+    """Looks at a whole Yarn story."""
     summary: Callable[[list["Finding"]], str | None] | None = None
     """Gives one message for the findings of a group, or None to have them told one by one."""
 

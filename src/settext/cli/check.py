@@ -215,7 +215,7 @@ def _check_stories(batch: Batch, arguments: Namespace, outcome: Outcome) -> None
             script = project.story(files)
             setup = guarding_setup(script, project.options)
             codes = read_config(script.settings, arguments.select, arguments.ignore).codes
-            findings = [*check_story(script, setup), *missing_clips(setup)]
+            findings = list(check_story(script, setup))
         except (FileError, UsageError) as error:  # Such as options that suit only other files.
             plain = error.plain if isinstance(error, FileError) else _UNSUITABLE
             place = error.place or Place(str(files.asked[0]))

@@ -17,7 +17,6 @@ from settext.yarn.faults import Speller, StoryError
 from settext.yarn.library import ABOUT_NODES
 from settext.yarn.parser import ParsedStory, parse
 from settext.yarn.projects import project_at, projects_at
-from settext.yarn.scanner import NAME
 from settext.yarn.tree import Story
 from settext.yarn.type_checker import Declarations
 
@@ -163,39 +162,3 @@ def _require_nodes(
     for title, span in named:
         if title is not None and title not in known:
             parsed.report(f"no node is titled '{excerpt(title)}'{speller.hint(title)}", span, code)
-
-
-def reach_of(story: Story, entries: Iterable[str]) -> tuple[set[str], bool]:
-    """Return the titles that some nodes lead to, and whether a jump on the way computes one.
-
-    Besides jumps, it follows titles that are stored in a variable or handed to the host.
-    """
-    titles, declared, speller = story.titles, story.declarations.values(), Speller(story.titles)
-    named = {*entries, *(str(it.default) for it in declared)}
-    named.update(_strings_in(*(it.formula for it in declared if it.formula)))
-    named.update(str(value) for enum in story.enums.values() for value in enum.cases.values())
-    waiting, is_computed = [title for title in named if title in titles], False
-    while waiting:
-        for statement in tree.statements_of(titles[waiting.pop()]):
-            words = set(_mentions(statement))
-            if isinstance(statement, tree.Jump):
-                is_computed |= isinstance(statement.target, tree.Binary | tree.Call)
-                # A misspelt jump is one fault, and not one for each node behind it.
-                words = {it if it in titles else speller.nearest(it) or it for it in words}
-            waiting += (word for word in words - named if word in titles)
-            named |= words
-    return named & titles.keys(), is_computed
-
-
-def _strings_in(*expressions: tree.Expression) -> Iterator[str]:
-    for term in tree.terms_in(*expressions):
-        if isinstance(term, tree.Literal) and isinstance(term.value, str):
-            yield term.value
-
-
-def _mentions(statement: tree.Statement) -> Iterator[str]:
-    if isinstance(statement, tree.Command):
-        for part in statement.parts:
-            yield from NAME.findall(part) if isinstance(part, str) else _strings_in(part)
-    elif isinstance(statement, tree.Jump | tree.Set | tree.Evaluate):
-        yield from _strings_in(*tree.expressions_in(statement))

@@ -4,7 +4,9 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
+from settext import yarn
 from settext.bugfables import typesetter
 from settext.bugfables.letters import nearest_letters, slot_advice
 from settext.bugfables.limits import not_shown
@@ -13,7 +15,7 @@ from settext.bugfables.tables import TEXT_AREAS, name_of
 from settext.check.findings import Finding, Rule, Severity
 from settext.check.survey import Shown
 from settext.core.errors import SetTextError, excerpt, spelt, suggestion
-from settext.core.source import Key, Place, Source, Span
+from settext.core.source import Key, Place, Source, Span, as_key
 from settext.fonts.font import ICONS, graphemes
 from settext.layout.box import Box, Line
 from settext.markup.commands import EFFECTS
@@ -23,6 +25,9 @@ from settext.markup.values import Nested
 from settext.script.links import calls_in, speaker_named_by
 from settext.script.settings import Settings, cast_of, theme_keys
 from settext.script.texts import ScriptText
+
+if TYPE_CHECKING:
+    from settext.check.story_checker import CheckedStory
 
 
 def _letters_outside(line: Line, box: Box) -> Iterator[Span]:
@@ -183,6 +188,16 @@ def missing_glyph(letter: str, place: Place, font_name: str) -> Finding:
     return Finding(place, MISSING_GLYPH, message, group=font_name, item=letter, length=1)
 
 
+def _missing_in_story(story: "CheckedStory") -> Iterator[Finding]:
+    font = story.setup.area.font
+    for line in (it for it in story.lines if not it.fault):
+        seen = set()
+        for offset, letter in line.letters():
+            if letter not in seen and not letter.isspace() and not font.can_draw(letter):
+                yield missing_glyph(letter, line.place_at(offset), font.name)
+            seen.add(letter)
+
+
 def _missing_letters(group: list[Finding]) -> str | None:
     if len(group) == 1:
         return None
@@ -207,6 +222,7 @@ MISSING_GLYPH = Rule(
     "this report for a font that has them.",
     example="Dziękuję!",
     in_text=missing_glyphs,
+    in_story=_missing_in_story,
     summary=_missing_letters,
 )
 
@@ -343,6 +359,29 @@ def not_in_theme(kind: str, name: str, place: Place, settings: Settings) -> Iter
         yield Finding(place, rule, lack.format(what) + suggestion(name, known))
 
 
+def _colors_in_story(story: "CheckedStory") -> Iterator[Finding]:
+    for line in (it for it in story.lines if not it.fault):
+        for name, place in line.values("color", "colour"):
+            if name[:1].isalpha():
+                yield from not_in_theme("color", name, place, story.settings)
+
+
+def _icons_in_story(story: "CheckedStory") -> Iterator[Finding]:
+    for marker, place in (it for line in story.lines for it in line.lone_markers()):
+        if marker.name == "icon" and isinstance(
+            name := yarn.markup.icon(marker.properties).name, str
+        ):
+            yield from not_in_theme("icon", name, place, story.settings)
+
+
+def _frames_in_story(story: "CheckedStory") -> Iterator[Finding]:
+    named = [(dict(node.headers).get("frame"), node.span) for node in story.nodes]
+    named += ((line.written.tag("frame"), line.written.span) for line in story.lines)
+    for name, span in named:
+        if name and isinstance(as_key(name), str):
+            yield from not_in_theme("frame", name, span.place, story.settings)
+
+
 UNKNOWN_COLOR = Rule(
     "unknown-color",
     Severity.WARNING,
@@ -354,6 +393,7 @@ UNKNOWN_COLOR = Rule(
     remedy="Correct the name; names of colours are not translated. If the colour is new, ask "
     "whoever sent you this report to add it.",
     in_text=partial(_unknown_names, "color", "color", "color"),
+    in_story=_colors_in_story,
 )
 
 UNKNOWN_ICON = Rule(
@@ -366,6 +406,7 @@ UNKNOWN_ICON = Rule(
     meaning="The game has no picture of this name, so a gem shows in its place.",
     remedy="Correct the name; names of icons are not translated.",
     in_text=partial(_unknown_names, "icon", "icon", "name"),
+    in_story=_icons_in_story,
 )
 
 UNKNOWN_FRAME = Rule(
@@ -379,6 +420,7 @@ UNKNOWN_FRAME = Rule(
     meaning="The game has no frame of this name, so the text shows in the usual one.",
     remedy="Correct the name, or ask whoever sent you this report to add the frame.",
     in_text=partial(_unknown_names, "frame", "boxstyle", "frame"),
+    in_story=_frames_in_story,
 )
 
 
@@ -404,6 +446,15 @@ def _unknown_expressions(text: ScriptText, setup: Setup) -> Iterator[Finding]:
             yield from unknown_expression(speaker, str(expression), span.place, settings)
 
 
+def _expressions_in_story(story: "CheckedStory") -> Iterator[Finding]:
+    for line in story.lines if story.settings.theme else ():
+        tagged = line.written.tag("expression")
+        named = [(tagged, line.written.span.place)] if tagged else []
+        for name, place in (*named, *line.values(yarn.markup.EXPRESSION)):
+            if line.speaker:
+                yield from unknown_expression(line.speaker, name, place, story.settings)
+
+
 def unknown_expression(who: Key, name: str, place: Place, settings: Settings) -> Iterator[Finding]:
     known = cast_of(settings).expressions.get(str(who))
     if known and name not in known and not settings.is_set_by_host(f"expression.{name}"):
@@ -423,6 +474,7 @@ UNKNOWN_EXPRESSION = Rule(
     remedy="Correct the name; names of portraits are not translated. If the portrait is new, ask "
     "whoever sent you this report to add it.",
     in_text=_unknown_expressions,
+    in_story=_expressions_in_story,
 )
 
 

@@ -1,13 +1,19 @@
 """The errors that the engine itself raises. They are found in every command, reached or not."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from settext.check.findings import Rule, Severity
-from settext.core.errors import NotAtHandError, SetTextError, UnclosedCommandError
+from settext import yarn
+from settext.check.findings import Finding, Rule, Severity
+from settext.core.errors import NotAtHandError, SetTextError, UnclosedCommandError, excerpt
+from settext.core.graphs import cycles
 from settext.core.source import Span
 from settext.markup.setup import Setup
 from settext.markup.tokens import CommandToken
 from settext.markup.values import Nested
+
+if TYPE_CHECKING:
+    from settext.check.story_checker import CheckedStory
 
 
 def faults_of_markup(text: str, span: Span, setup: Setup) -> Iterator[SetTextError]:
@@ -94,6 +100,20 @@ MISSING_LINE = Rule(
     example="Wait.|goto,900|",
 )
 
+
+def _rings(story: "CheckedStory") -> Iterator[Finding]:
+    """Find nodes that jump round in a circle, with nothing on the way that player or host sees."""
+    jumps = {}
+    for title, (node, *_) in story.written.titles.items():
+        match next((it for it in node.body if not isinstance(it, yarn.tree.Set)), None):
+            case yarn.tree.Jump(title=str(target), span=span) if not node.when:
+                jumps[title] = target, span
+    for ring in cycles({title: target for title, (target, _) in jumps.items()}):
+        way = excerpt(" to ".join([*ring, ring[0]]), 200)
+        message = f"this only jumps round in a circle, from {way}"
+        yield Finding(jumps[ring[0]][1].place, ENDLESS_LOOP, message)
+
+
 ENDLESS_LOOP = Rule(
     "endless-loop",
     Severity.ERROR,
@@ -105,6 +125,7 @@ ENDLESS_LOOP = Rule(
     "way to go on.",
     remedy="Make the command lead somewhere else, or remove it.",
     example="Wait.|halt|",
+    in_story=_rings,
 )
 
 FAULTS = (UNCLOSED_COMMAND, UNKNOWN_COMMAND, BAD_ARGUMENT, MISSING_LINE, ENDLESS_LOOP)

@@ -1,20 +1,18 @@
-"""The rules for Yarn stories. Most only name and explain a fault that reading a story finds."""
+"""The rules for a Yarn story's structure. Most only name and explain a fault that reading finds."""
 
+from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
+from settext import yarn
 from settext.check.findings import Finding, Rule, Severity
+from settext.core.errors import excerpt
+from settext.core.graphs import reachable
+
+if TYPE_CHECKING:
+    from settext.check.story_checker import CheckedStory
 
 _NODES_NAMED = 10
-
-
-def _nodes(group: list[Finding], most_singly: int) -> str | None:
-    if len(group) <= most_singly:
-        return None
-    names = ", ".join(each.item for each in group[:_NODES_NAMED])
-    if (more := len(group) - _NODES_NAMED) > 0:
-        names += f" and {more:,} more"
-    return f"{len(group):,} nodes are {group[0].group}: {names}"
-
 
 YARN_SYNTAX = Rule(
     "yarn-syntax",
@@ -117,6 +115,65 @@ BAD_MARKUP = Rule(
     remedy="Correct the marker. For a plain bracket, write \\[ or \\].",
 )
 
+
+def _unreached(story: "CheckedStory") -> Iterator[Finding]:
+    tree, titles, entries = yarn.tree, story.written.titles, story.script.entry_nodes()
+    # A line that cannot be read may be a jump.
+    if not entries or any(fault.code == yarn.faults.SYNTAX for fault in story.script.faults):
+        return
+    reached = _reached(story.written, entries)
+    jumps = tree.all_of(tree.Jump, (node for title in reached for node in titles[title]))
+    is_computed = any(isinstance(jump.target, tree.Binary | tree.Call) for jump in jumps)
+    rule, group = (UNNAMED_NODE, "not named") if is_computed else (UNREACHED_NODE, "not reached")
+    for title, (node, *_) in titles.items():
+        if title not in reached:
+            message = f"the node '{excerpt(title)}' is {group} from any entry node"
+            yield Finding(node.span.place, rule, message, group, excerpt(title))
+
+
+def _reached(story: "yarn.tree.Story", entries: Iterable[str]) -> set[str]:
+    """Besides jumps, follow titles that are stored in a variable or handed to the host."""
+    titles, speller = story.titles, yarn.faults.Speller(story.titles)
+
+    def named_in(title: str) -> Iterator[str]:
+        for statement in yarn.tree.statements_of(titles[title]):
+            for word in _mentions(statement):
+                if word in titles:
+                    yield word
+                # A misspelt jump is one fault, and not one for each node behind it.
+                elif isinstance(statement, yarn.tree.Jump) and (meant := speller.nearest(word)):
+                    yield meant
+
+    declared = story.declarations.values()
+    named = {*entries, *(str(it.default) for it in declared)}
+    named.update(_strings_in(*(it.formula for it in declared if it.formula)))
+    named.update(str(value) for enum in story.enums.values() for value in enum.cases.values())
+    return reachable(named & titles.keys(), named_in)
+
+
+def _mentions(statement: "yarn.tree.Statement") -> Iterator[str]:
+    tree = yarn.tree
+    if isinstance(statement, tree.Command):
+        for text in (part for part in statement.parts if isinstance(part, str)):
+            yield from yarn.scanner.NAME.findall(text)
+    if isinstance(statement, tree.Command | tree.Jump | tree.Set | tree.Evaluate):
+        yield from _strings_in(*tree.expressions_in(statement))
+
+
+def _strings_in(*expressions: "yarn.tree.Expression") -> Iterator[str]:
+    values = map(yarn.tree.constant_of, yarn.tree.terms_in(*expressions))
+    return (value for value in values if isinstance(value, str))
+
+
+def _nodes(group: list[Finding], most_singly: int) -> str | None:
+    if len(group) <= most_singly:
+        return None
+    names = ", ".join(each.item for each in group[:_NODES_NAMED])
+    if (more := len(group) - _NODES_NAMED) > 0:
+        names += f" and {more:,} more"
+    return f"{len(group):,} nodes are {group[0].group}: {names}"
+
+
 UNREACHED_NODE = Rule(
     "unreached-node",
     Severity.WARNING,
@@ -126,6 +183,7 @@ UNREACHED_NODE = Rule(
     meaning="No way leads to this node from those that the game is known to start, so players "
     "may never see it.",
     remedy="Add a <<jump>> to it, or remove it. If the game starts it, leave it.",
+    in_story=_unreached,
     summary=partial(_nodes, most_singly=_NODES_NAMED),
 )
 
@@ -140,63 +198,4 @@ UNNAMED_NODE = Rule(
     "jump works out its title.",
     remedy="If that is so, leave it. If not, add a <<jump>> to it, or remove it.",
     summary=partial(_nodes, most_singly=1),
-)
-
-MISSPELT_KEYWORD = Rule(
-    "misspelt-keyword",
-    Severity.WARNING,
-    "In Yarn: a command or function that would go to your game looks like one of Yarn's own, as in "
-    "`<<Jump Shop>>`.",
-    "Correct it; Yarn's words are in lower case. If the command is yours, declare it.",
-    title="One of Yarn's words looks misspelt",
-    meaning="This looks like one of Yarn's own words, such as jump or set. As it is written, it "
-    "is handed to the game instead.",
-    remedy="Correct the spelling, in lower case. If it is a command of this game's, leave it.",
-)
-
-MISSPELT_NAME = Rule(
-    "misspelt-name",
-    Severity.WARNING,
-    "In Yarn: a marker, command, function or speaker is one slip away from a known one, or is rare "
-    "and one slip away from a common one, as `Mria` is from `Mira`.",
-    "Correct it. If it is meant, declare it under [commands] or in a .ysls.json, or give the "
-    "speaker a name in the theme.",
-    title="A name looks misspelt",
-    meaning="This name is very like another. As it is written, the game takes it for a new one.",
-    remedy="Correct the spelling. If it is meant to be another name, leave it.",
-)
-
-BAD_TAG = Rule(
-    "bad-tag",
-    Severity.WARNING,
-    "In Yarn: `#timeout`, `#default`, `#fallback`, `#input` or `#maxlength` has a wrong value, or "
-    "stands where it has no effect; one of settext's tags is misspelt; or a declared command's "
-    "marker encloses words or is in an option, where it sends no event.",
-    "Correct the tag. #timeout goes on the line before the options.",
-    title="A tag has no effect",
-    meaning="This tag or marker is misspelt, has a value that cannot be used, or stands in the "
-    "wrong place.",
-    remedy="Correct it as each entry says, or remove it.",
-)
-
-MISSPELT_VARIABLE = Rule(
-    "misspelt-variable",
-    Severity.WARNING,
-    "In Yarn: a variable is not declared, and its name is close to another's.",
-    "Correct the name, or <<declare>> it.",
-    title="A variable's name looks misspelt",
-    meaning="This variable is not declared, and its name is close to another's. It has a value of "
-    "its own.",
-    remedy="Correct the name. If it is meant to be another variable, <<declare>> it.",
-)
-
-UNKNOWN_TITLE = Rule(
-    "unknown-title",
-    Severity.WARNING,
-    "In Yarn: `visited`, `visited_count` or `has_any_content` asks about a node that the story "
-    "lacks, so its answer never changes.",
-    "Correct the title. If the node is in another file, name their folder or .yarnproject.",
-    title="A condition asks about a missing node",
-    meaning="No node of the story has this title, so the condition always gives the same answer.",
-    remedy="Correct the title. If the node is in another file, tell whoever sent you this report.",
 )

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, cast
 
+from settext import yarn
 from settext.check.findings import Finding, Rule, Severity
 from settext.check.survey import Survey
 from settext.core.source import Place, Span
@@ -36,10 +37,8 @@ def missing_clips(setup: Setup) -> Iterator[Finding]:
 
 def _lines(setup: Setup) -> Iterator[tuple[str, Place]]:
     """Options have no voice, and a shadow has its source's."""
-    from settext.yarn import tree  # It is kept out of the start of a check of SetText.
-
-    options = tree.option_ids(story := cast("StoryScript", setup.script).story)
-    for line in tree.all_of(tree.Line, story.nodes.values()):
+    options = yarn.tree.option_ids(story := cast("StoryScript", setup.script).story)
+    for line in yarn.tree.all_of(yarn.tree.Line, story.nodes.values()):
         if line.text and not (line.shadow or line.id in options):
             yield line.id, line.span.place
 
@@ -69,5 +68,6 @@ MISSING_CLIP = Rule(
     meaning="There is no recording of this line in this language, so players only read it.",
     remedy="Record it under the name that is given, unless it is meant to be silent.",
     in_file=missing_clips,
+    in_story=lambda story: missing_clips(story.setup),
     summary=_none_recorded,
 )

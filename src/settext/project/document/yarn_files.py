@@ -15,7 +15,6 @@ from typing import Self
 
 from settext.check.checker import in_reading_order, read_config
 from settext.check.findings import Finding
-from settext.check.rules.voice import missing_clips
 from settext.check.story_checker import check_story
 from settext.core.errors import FileError, SetTextError, UsageError, excerpt
 from settext.core.files import decode, read_bytes
@@ -158,8 +157,7 @@ class YarnDocument(Document):
     def all_findings(self, earlier: Document | None = None) -> list[Finding]:
         script, setup, codes = self.script, self.setup, read_config(self.settings).codes
         found = script.derived(
-            repr(self.scope.options),
-            lambda: dict.fromkeys([*check_story(script, setup), *missing_clips(setup)]),
+            repr(self.scope.options), lambda: dict.fromkeys(check_story(script, setup))
         )
         own = (it for it in found if it.place.path == self.path)
         return in_reading_order(it for it in own if it.rule.code in codes)
