@@ -246,3 +246,16 @@ def test_checking_settext_loads_no_yarn_parser():
         "sys.exit('settext.yarn.tree' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{"format": "settext baseline"', "not whole JSON"),
+        ('{"format": "settext baseline", "version": 1, "accepted": [1]}', "is damaged"),
+    ],
+)
+def test_a_damaged_baseline_is_refused(cli, tmp_path, content, message):
+    (tmp_path / "known.json").write_text(content)
+    result = cli("check", "--text", "Hi.", "--baseline", "known.json")
+    assert result.status == 2 and message in result.err

@@ -32,7 +32,10 @@ def take_over(cli, source, translated, file="pl.po"):
         ("A|wait,1| b", "X|wait,1| |next|y", ["X|1| y"]),
         ("|shaky|Boo|shaky|", "|shaky|Bu|shaky|", ["Bu"]),
         ("|color,1|A|color,0| b", "|color,1|Xy|color,0|", ["|color,1|Xy|color,0|"]),
+        ("A. B.|next|C.", "A.|next|B.|next|C.", ["", ""]),
+        ("|wavy|A|wavy|", "|color,1|X|color,0|", ["X"]),
         # In doubt.
+        ("A|wait,1|b|wait,2|c", "X|wait,2|y", ["?X|1||2|y"]),
         (
             "A b c.|next|D.",
             "Raz dwa.|next|Trzy cztery.|next|Pa.",
@@ -129,3 +132,13 @@ def test_a_lost_bar_is_named_as_the_cause(cli):
     Path("b.txt").write_text("Hallo.|next|Freund.\nEin |color,1rotes|color,0| Ding.\nAde.|end|")
     warnings = cli("extract", "a.txt", "-o", "de.po", "--from", "b.txt").err
     assert "b.txt:2:" in warnings and "out of step" not in warnings
+
+
+def test_of_several_languages_the_one_of_the_slot_is_taken_over(cli):
+    for slot, words in (0, "Hi."), (1, "Hola."), (4, "Hallo."):
+        Path(f"Data/Dialogues{slot}/Maps").mkdir(parents=True)
+        Path(f"Data/Dialogues{slot}/Maps/Mill.txt").write_text(f"|tail,1|{words}")
+    command = "extract", "Data/Dialogues0", "-o", "de.po", "--from", "Data"
+    assert "holds several languages" in cli(*command).err
+    assert cli(*command, "--slot", "de").status == 0
+    assert state("de.po") == ["Hi.=Hallo."]

@@ -28,7 +28,6 @@ from settext.markup.interpreter import begin
 from settext.markup.kinds import OUT_OF_PARAMETER
 from settext.markup.marks import PromptKind
 from settext.markup.setup import Setup
-from settext.markup.spec import Category
 from settext.markup.values import Role
 from settext.project.building import Build, File, Progress, replaced
 from settext.runtime.prompts import Prompt
@@ -316,7 +315,5 @@ def _style_before(unit: Unit, setup: Setup) -> str:
         before = before.rpartition(page_end)[2]
     with suppress(SetTextError):
         commands = unit_commands(before, setup.binder)
-        return "".join(
-            it.text for it in commands if it.category is Category.STYLE and "line" not in it.name
-        )
+        return "".join(it.text for it in commands if it.is_lasting_style)
     return ""

@@ -475,4 +475,4 @@ class _Importer:
     def _styles(self, tokens: Sequence[Token]) -> list[str]:
         commands = (bound(each, self._binder) for each in tokens if isinstance(each, CommandToken))
         styles = takewhile(lambda each: each.category is Category.STYLE, commands)
-        return [each.text for each in styles if "line" not in each.name]
+        return [each.text for each in styles if each.is_lasting_style]

@@ -244,6 +244,6 @@ def merged_for_build(
     ids = dict.fromkeys(id for each in catalogs for id in each.partners if not is_name_id(id))
     merge = merged([Entry(id, "") for id in ids], catalogs)
     entries = merge.entries[: len(ids)] + [it for each in catalogs for it in each.unused().values()]
-    partners = {id: Partner(at, True, False) for at, id in enumerate(ids)}
+    partners = {id: Partner(at) for at, id in enumerate(ids)}
     whole = Catalog(entries, catalogs[0].locale, catalogs[0].path)
     return PairedCatalog(whole, partners), merge.conflicts

@@ -40,8 +40,8 @@ _Listed = Sequence[tuple[_T | None, MatchItem]]
 
 class Partner(NamedTuple):
     entry: int
-    is_certain: bool
-    is_reworded: bool
+    is_certain: bool = True
+    is_reworded: bool = False
 
     @property
     def needs_review(self) -> bool:
@@ -82,7 +82,7 @@ class PairedCatalog(Catalog):
 
     def translation_at(self, id: str) -> str | None:
         entry = self.entry_at(id)
-        return entry.translation or None if entry and not entry.needs_review else None
+        return entry.translation if entry and entry.translation and not entry.needs_review else None
 
     def with_entries(self, typed: Iterable[Entry]) -> "PairedCatalog":
         """Return this with other entries for the units of their ids."""
@@ -108,7 +108,7 @@ def paired(catalog: Catalog, units: Texts, script: Script, binder: Binder) -> Pa
     """Pair the units of some files. Others beside `script` are read if text may be from there."""
     places = {each[:2]: at for at, each in enumerate(catalog.entries) if not each.is_obsolete}
     if len(places) == len(units) and all(map(places.__contains__, units)):  # It is up to date.
-        return PairedCatalog(catalog, {it[0]: Partner(places[it], True, False) for it in units})
+        return PairedCatalog(catalog, {it[0]: Partner(places[it]) for it in units})
     names = {file_of(id) for id, _ in units if not is_name_id(id)}
     found = partners(catalog, units, within=names)
     left = {text for id, text in units if id not in found or found[id].needs_review}

@@ -7,13 +7,12 @@ no value or marker of the source may be lost, added or broken. Unity's styles ma
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 from settext.core.errors import SetTextError, excerpt
 from settext.core.lists import unmatched
 from settext.core.source import Source, Span
-from settext.translation.applying import Errors, TranslationError
+from settext.translation.applying import Errors
 from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, is_name_id
 from settext.translation.formats.string_table import lock_of
 from settext.translation.pairing import PairedCatalog, Partner, Texts, story_partners
@@ -170,9 +169,8 @@ class Translation:
             return _from_table(text, unit.line)
         return text.removeprefix(f"{unit.speaker}:").lstrip() if unit.speaker else text
 
-    def errors(self, entry: Entry, unit: StoryUnit) -> list[TranslationError]:
-        found = _errors_in(self.words(entry, unit), unit, self._story, self._language)
-        return [*map(TranslationError._make, found)]
+    def errors(self, entry: Entry, unit: StoryUnit) -> list[tuple[int, str]]:
+        return list(_errors_in(self.words(entry, unit), unit, self._story, self._language))
 
     def text_of(self, line: Line) -> str | None:
         unit = self.units.get(f"line:{line.shadow or line.id}")
@@ -254,9 +252,9 @@ def _errors_in(translation: str, unit: StoryUnit, story: Story, language: str) -
         yield from ((slot.start, f"the source has no {{{slot.number}}}") for slot in added)
     else:
         comparison = _Comparison(unit, ours, theirs)
-        yield from chain(
-            comparison.values(), comparison.markers(translation), comparison.choices(story)
-        )
+        yield from comparison.values()
+        yield from comparison.markers(translation)
+        yield from comparison.choices(story)
 
 
 class _Comparison:
@@ -338,10 +336,8 @@ class _Comparison:
             elif "other" not in forms and wanted - forms:
                 yield marker.start, f"[select] needs {excerpt(min(wanted - forms))}="
             elif wanted - forms - {"other"} and (strays := forms - wanted - {"other"}):
-                yield (
-                    marker.start,
-                    f"the source has no form {excerpt(min(strays))}=; keep its names",
-                )
+                stray = excerpt(min(strays))
+                yield marker.start, f"the source has no form {stray}=; keep its names"
 
 
 def _choices(pieces: list[Piece]) -> list[tuple[Marker, Slot]]:

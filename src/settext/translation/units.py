@@ -79,6 +79,11 @@ class BoundToken(NamedTuple):
     def is_logic(self) -> bool:
         return self.category in _LOGIC
 
+    @property
+    def is_lasting_style(self) -> bool:
+        """Whether it holds for the words that follow, as a line break does not."""
+        return self.category is Category.STYLE and "line" not in self.name
+
     def nested(self) -> list[Nested]:
         """Return the texts of its bubbles, options and captions."""
         found = self.call.references() if self.call else ()
@@ -259,8 +264,8 @@ def _without_edges(box: list[BoundToken]) -> list[BoundToken]:
     shown = (*_VALUES, Category.GRAMMAR)
     kept = [at for at, each in enumerate(box) if each.is_words or each.category in shown]
     first, last = kept[0], kept[-1]
-    styles = {at: each.name for at, each in enumerate(box) if each.category is Category.STYLE}
-    inside = {name for at, name in styles.items() if first <= at < last and "line" not in name}
+    styles = {at: each.name for at, each in enumerate(box) if each.is_lasting_style}
+    inside = {name for at, name in styles.items() if first <= at < last}
     paired = [at for at, name in styles.items() if name in inside]
     return box[min([first, *paired]) : max([last, *paired]) + 1]
 
