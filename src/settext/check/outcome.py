@@ -165,7 +165,7 @@ class Outcome:
 
     @property
     def words_left(self) -> str:
-        return f" ({self.untranslated_words:,} of {self.words:,} words)" * bool(self.words)
+        return f" ({self.untranslated_words:,} of {self.words:,} words)" if self.words else ""
 
     def told(self) -> list[Finding]:
         return gathered(self.findings, self.singly)

@@ -152,7 +152,7 @@ def _quote_html(line: str, marks: Iterable[Range], reach: int) -> str:
         else:
             parts.append(f"<mark>{_shortened(line, start, end, _MOST_MARKED, reach)}</mark>")
         at, is_first = end, False
-    parts.append(_shortened(line, at, len(line), reach * (1 + is_first), 0))
+    parts.append(_shortened(line, at, len(line), 2 * reach if is_first else reach, 0))
     quoted = "".join(parts) if line.strip() else "<i>(empty)</i>"
     return f'<p class="quote" dir="{direction}">{quoted}</p>'
 

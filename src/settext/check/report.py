@@ -46,8 +46,8 @@ _SENDER = "whoever sent you this report"
 def _sentence(message: str) -> str:
     """Give a message a capital and a full stop, unless it starts with a name such as a file's."""
     is_word = message.partition(" ")[0].isalpha()
-    start = message[:1].upper() if is_word else message[:1]
-    return start + message[1:] + "." * (not message.endswith((".", "?", "'")))
+    message = message[0].upper() + message[1:] if is_word else message
+    return message if message.endswith((".", "?", "'")) else f"{message}."
 
 
 class FileNames:
@@ -266,7 +266,7 @@ class _Page:
 
     def _name(self, heading: tuple[str, str]) -> str:
         path, part = heading
-        return text(self._names.of(path) + f": {part}" * bool(part))
+        return text(f"{self._names.of(path)}: {part}" if part else self._names.of(path))
 
     def parts(self) -> Iterator[str]:
         outcome, names = self._outcome, self._names
@@ -311,8 +311,8 @@ class _Page:
         outcome = self._outcome
         checked = len(outcome.checked)
         noun = f"other {outcome.noun}" if outcome.failures else outcome.noun
-        said = [f"{count(checked, noun)} {'was' if checked == 1 else 'were'} checked."]
-        said *= bool(checked)
+        verb = "was" if checked == 1 else "were"
+        said = [f"{count(checked, noun)} {verb} checked."] if checked else []
         if outcome.failures and self._entries:
             said.append(f"Found so far: {self._tally()}.")
         if outcome.untranslated:
@@ -433,9 +433,9 @@ def _failures_html(outcome: Outcome, names: FileNames) -> Iterator[str]:
         is_one = len(errors) == 1
         what = names.of(min(errors)) if is_one else count(len(errors), "file")
         yield f'<section class="failure error"><h2>{text(heading.format(what))}</h2>'
-        lines = {path: _line(error) * bool(cause) for path, error in errors.items()}
+        lines = {path: _line(error) if cause else "" for path, error in errors.items()}
         if cause:
-            yield f"<p>{text(_sentence(cause + lines[min(errors)] * is_one))}</p>"
+            yield f"<p>{text(_sentence(cause + lines[min(errors)] if is_one else cause))}</p>"
         if "{}" in heading and not is_one:
             yield f"<p>{text(', '.join(names.of(path) + lines[path] for path in errors))}</p>"
         if stopped := [names.of(it) for it, why in outcome.stopped.items() if why in errors]:

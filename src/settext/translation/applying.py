@@ -99,7 +99,7 @@ def _characters(unit: Unit, token: Token) -> Errors:
     for found in _SUSPECT.finditer(token.text):
         offset, letter = token.span.start + found.start(), found[0]
         is_control = unicodedata.category(letter) in ("Cc", "Cs") and not letter.isspace()
-        if why := refused.get(letter, "it is a control character" * is_control):
+        if why := refused.get(letter, "it is a control character" if is_control else None):
             yield offset, f"{letter!r} cannot stand here: {why}"
 
 
@@ -132,7 +132,7 @@ def _numbers(numbers: list[tuple[int, int]], count: int) -> Errors:
             why = "since they happen in that order"
             yield offset, f"|{number}| must come before |{highest}|, {why}"
         seen.add(number)
-        highest = max(highest, number * (number <= count))
+        highest = max(highest, number) if number <= count else highest
     yield from ((0, f"|{each}| is missing") for each in range(1, count + 1) if each not in seen)
 
 
@@ -292,5 +292,5 @@ def apply_translations(
 def _harmless(translation: str, unit: Unit) -> str:
     """Leave out a command that is still open, and what would end a unit's field or parameter."""
     closed = translation.rpartition("|")[0] if translation.count("|") % 2 else translation
-    ending = unit.reserved.replace("\n", "") + "{}" * bool(unit.depth)
+    ending = unit.reserved.replace("\n", "") + ("{}" if unit.depth else "")
     return closed.translate(str.maketrans("", "", ending))

@@ -103,7 +103,7 @@ def in_pages(entries: Iterable[Entry]) -> Iterator[Entry]:
         sources = re.split(r"\{+", entry.source.strip("{"))
         pages = re.split(r"\{+", entry.translation.strip("{"), maxsplit=len(sources) - 1)
         for at, (source, page) in enumerate(zip_longest(sources, pages, fillvalue="")):
-            words = page.strip() or NOTHING * bool(at and entry.translation.strip())
+            words = page.strip() or (NOTHING if at and entry.translation.strip() else "")
             first = Entry("", "", "", entry.needs_review, place=entry.place) if at else entry
             page_id = f"{stem}#{int(number) + at}"
             yield first._replace(id=page_id, source=source.strip(), translation=words)

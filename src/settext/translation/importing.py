@@ -210,7 +210,9 @@ def _as_shown(text: str) -> str:
     """Return a text with a letter for each value, a space for each break, and no other command."""
 
     def shown(command: re.Match[str]) -> str:
-        return "x" if command_name(command[0]) in VALUES else " " * command[0].endswith("line|")
+        if command_name(command[0]) in VALUES:
+            return "x"
+        return " " if command[0].endswith("line|") else ""
 
     return COMMAND.sub(shown, text)
 
@@ -317,7 +319,7 @@ def _in_one_box(boxes: list[str], source_colors: set[str]) -> list[str]:
         if opening and result and (opening[1] == color != "0" or own == [opening[1]]):
             result.append(box[opening.end() :])
         else:
-            result.append("|color,0|" * (color != "0" and not opening) + box)
+            result.append(box if opening or color == "0" else f"|color,0|{box}")
         color = ["0", *_COLOR.findall(box)][-1]
     return result
 
@@ -333,10 +335,12 @@ def _paired_lines(source: Script, translated: Script, binder: Binder) -> Iterato
     links = line_pairs(source, translated, binder)
     for there, here, verdict in links:
         if here:
-            is_certain = verdict is Verdict.SAME and len(there) == len(here)
-            text = _joined([theirs[at].text for at in here])
-            cause = _SHIFTED if there != here else _UNPAIRED if text.count("|") % 2 else _UNSURE
-            doubt = _NO_PARTNER if not there else "" if is_certain else cause
+            text, doubt = _joined([theirs[at].text for at in here]), ""
+            if not there:
+                doubt = _NO_PARTNER
+            elif verdict is not Verdict.SAME or len(there) != len(here):
+                in_step = _UNPAIRED if text.count("|") % 2 else _UNSURE
+                doubt = in_step if there == here else _SHIFTED
             yield _PairedLine(there[0] if there else None, text, theirs[here[0]].place(), doubt)
     for line in theirs[links[-1].translated.stop if links else 0 :]:
         yield _PairedLine(None, line.text, line.place(), _NO_PARTNER)
@@ -389,9 +393,10 @@ class _Importer:
         for token in tokens:
             if isinstance(token, CommandToken):
                 found = [(token.text, self._key(token))]
+            elif self._is_table:
+                found = [(it, "@" if it == "@" else "") for it in re.split("(@)", token.text)]
             else:
-                parts = re.split("(@)", token.text) if self._is_table else [token.text]
-                found = [(each, "@" * (self._is_table and each == "@")) for each in parts]
+                found = [(token.text, "")]
             for written, key in found:
                 if key:
                     pieces += [("".join(between), ""), (written, key)]
@@ -425,7 +430,7 @@ class _Importer:
 
     def translation(self, unit: Unit, parts: Sequence[Unit]) -> tuple[str, str] | None:
         """Return a unit's translation and what is in doubt about it, unless it is the source."""
-        text, is_in_order = self._renumbered(unit, parts)
+        text, doubt = self._renumbered(unit, parts)
         if len(parts) == 1 and not unit.depth:
             text = self._with_edge_styles(text, unit, parts[0])
         if _bare(text) == _bare(unit.text):
@@ -434,18 +439,18 @@ class _Importer:
         if unit.role is not Role.LABEL:
             text = _without_layout_lines(text, unit.text)
         errors = wording(unit, text, self._binder).errors
-        return text, errors[0].message if errors else "" if is_in_order else _MOVED_COMMAND
+        return text, errors[0].message if errors else doubt
 
     def _numbered(self, unit: Unit) -> list[str]:
         commands = (unit.line.text[start:end] for start, end in unit.numbered)
         return [each.lower() if unit.depth else "".join(self.logic(each)) for each in commands]
 
-    def _renumbered(self, unit: Unit, parts: Sequence[Unit]) -> tuple[str, bool]:
+    def _renumbered(self, unit: Unit, parts: Sequence[Unit]) -> tuple[str, str]:
         """Give commands the source's numbers. Those that it lacks go, and those it has come."""
         wanted, found = self._numbered(unit), [key for it in parts for key in self._numbered(it)]
         text = _joined([part.text for part in parts])
         if wanted == found and len(parts) == 1:
-            return text, True
+            return text, ""
         keys, done, result = iter(found), 0, []
         for token in COMMAND.split(text):
             if not re.fullmatch(r"\|\d+\|", token):
@@ -454,7 +459,8 @@ class _Importer:
                 reached = wanted.index(key, done) + 1
                 result += [f"|{number}|" for number in range(done + 1, reached + 1)]
                 done = reached
-        return "".join(result + [f"|{n}|" for n in range(done + 1, len(wanted) + 1)]), False
+        result += [f"|{number}|" for number in range(done + 1, len(wanted) + 1)]
+        return "".join(result), _MOVED_COMMAND
 
     def _with_edge_styles(self, text: str, unit: Unit, translated: Unit) -> str:
         """Keep a style around the translation's words, unless the source has it there too."""

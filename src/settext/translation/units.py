@@ -186,7 +186,8 @@ def units_in_line(script: Script, line_id: Key, binder: Binder, name: str) -> li
             pages = (TABLE_PAGE if is_paged else AREA_PAGE).finditer(line.text, *extents[0])
             extents = [page.span(1) for page in pages if page[1]]
         field = f".{FIELD_NAMES[table][line.text.count('@', 0, start)]}" if table else ""
-        reserved = "\n" * (not script.is_toml) + "@" * bool(table) + "{}" * is_paged
+        special = {"\n": not script.is_toml, "@": table, "{}": is_paged}
+        reserved = "".join([letters for letters in special if special[letters]])
         for first, last in extents:
             words, extent = line.text[first:last], (first, last)
             finder.search(

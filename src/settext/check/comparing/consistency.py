@@ -92,7 +92,7 @@ class Consistency:
                         place = self._place_of(id, max(offset, 0))
                         advice = f"{rule.remedy} If it is right, {how.format(rule.code)}."
                         found = Finding(place, rule, message, group, tool_advice=advice)
-                        yield found._replace(length=len(item) * (offset >= 0))
+                        yield found._replace(length=len(item) if offset >= 0 else 0)
 
     def _words(self, id: str) -> str:
         """Return nothing for a copy of the source, which is only untranslated."""

@@ -213,7 +213,7 @@ class PoFile(CatalogFile):
             if (start := entry.file.removesuffix(f" {entry.for_translator.file}")) != entry.file:
                 added = added._replace(references=[*added.references, start])
             blocks.append("".join(_spelt(entry, added).values()))
-        text = "\n".join(blocks) + f"\n{self._tail}\n" * bool(self._tail)
+        text = "\n".join([*blocks, f"{self._tail}\n"] if self._tail else blocks)
         return re.sub(_END, self._end, text).encode()
 
     def _amend(self, changes: Sequence[tuple[Entry, Entry]]) -> None:
@@ -301,12 +301,12 @@ def _spelt(entry: Entry, added: _Added) -> dict[str, str]:
     def lines(start: str, texts: Sequence[str]) -> str:
         return "".join(f"{start} {each}".rstrip() + "\n" for each in texts)
 
-    told, mark = entry.for_translator, "#~ " * entry.is_obsolete
+    told, mark = entry.for_translator, "#~ " if entry.is_obsolete else ""
     labels = ("Speaker", told.speaker), ("Room", told.text_area), ("Context", told.comment)
     comments = [f"{name}: {' '.join(text.split())}" for name, text in labels if text]
     comments = [f"\n#. {_GOES_ON}".join(_ROW.findall(it)) for it in (*comments, *told.context)]
     place = [f"{' '.join(told.file.split())}:{told.line}"] if told.file else []
-    flags = ", ".join([*["fuzzy"] * entry.needs_review, *added.flags])
+    flags = ", ".join(["fuzzy", *added.flags] if entry.needs_review else added.flags)
     notes = lines("#", re.split(_END, entry.notes) if entry.notes else [])
     return {
         "#": added.notes if entry.notes == _notes(added.notes) else notes,

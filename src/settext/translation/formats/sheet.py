@@ -124,7 +124,7 @@ class Sheet(CatalogFile):
     def extras(self, entry: Entry) -> list[str]:
         headings, ours = self._rows[self.header], self.columns.values()
         cells = [it for it in self._rows[entry.position or 0].items() if it[0] not in ours]
-        named = [(headings.get(at, "") * (at >= 0) or "Comment", cell) for at, cell in cells]
+        named = [((at >= 0 and headings.get(at)) or "Comment", cell) for at, cell in cells]
         named.append(("Status", _own_status(self.cell(entry.position, "status"))))
         return [f"{heading}: {cell}" for heading, cell in named if cell]
 
@@ -173,7 +173,7 @@ class Sheet(CatalogFile):
         """Find the columns. One that is needed and missing takes the first that is empty."""
         columns, names = dict(self.columns), {name for _, name in changes}
         cells: Changes = {}
-        context = [CONTEXT] * ("room" in columns)  # Whoever removed that wants a bare sheet.
+        context = [CONTEXT] if "room" in columns else []  # Without that, a bare sheet is wanted.
         for name in ("status", "notes", "previous source", *context, ORDER):
             if name in names and name not in columns:
                 used = {it for at, row in self._rows.items() if at >= self.header for it in row}
@@ -186,10 +186,9 @@ class Sheet(CatalogFile):
 
     def _cells(self, entry: Entry) -> dict[str, str]:
         status = self.cell(entry.position, "status")
-        marks = ["obsolete"] * entry.is_obsolete + ["review"] * entry.needs_review
-        had = bool(_OBSOLETE.search(status)), bool(_REVIEW.search(status))
-        if had != (entry.is_obsolete, entry.needs_review):
-            status = ", ".join(filter(None, [*marks, _own_status(status)]))
+        marks = {"obsolete": entry.is_obsolete, "review": entry.needs_review}
+        if [*marks.values()] != [bool(_OBSOLETE.search(status)), bool(_REVIEW.search(status))]:
+            status = ", ".join(filter(None, [*filter(marks.get, marks), _own_status(status)]))
         told = entry.for_translator
         texts = entry.id, told.speaker, entry.source, entry.translation, status, entry.notes
         area = "; ".join(filter(None, [told.text_area, told.comment]))

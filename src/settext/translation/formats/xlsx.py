@@ -177,7 +177,7 @@ def _workbook_with(sheet: Sheet, page: Worksheet, cells: Changes) -> bytes:
     sheets = {rel.target: sheet.name for sheet, rel in reader.parser.find_sheets()}
     rows, header, written = by_row(cells), sheet.header, io.BytesIO()
     last, headings = max(rows), rows.get(header, {})
-    ids = CellRange(None, *(sheet.columns["id"] + 1, header + 1) * 2)
+    ids = CellRange(f"{get_column_letter(sheet.columns['id'] + 1)}{header + 1}")
     tables = {it.displayName: it for it in page.tables.values() if ids <= CellRange(it.ref)}
     with reader.archive as old, ZipFile(written, "w") as new:
         for member in old.infolist():
