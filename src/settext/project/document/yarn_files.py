@@ -6,7 +6,7 @@ A file's entries are its nodes, and it is always judged and played with its whol
 import re
 import warnings
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 from functools import cache, cached_property, lru_cache
@@ -104,16 +104,17 @@ class YarnDocument(Document):
         return other
 
     def text_with(self, edits: Mapping[str, str]) -> str:
-        rows = _rows_in(self._text)
-        for id, node in self._rows_of(edits):
-            rows[node] = [edits[id]]
-        return "\n".join([*rows, ""])
+        return self._edited("".join(f"{row}\n" for row in _rows_in(self._text)), edits)
 
-    def _rows_of(self, ids: Iterable[str]) -> Iterator[tuple[str, slice]]:
-        """Yield the last node first, so that replacing one does not move the next."""
-        for id in sorted(ids, key=lambda id: -self.entries[id].line):
+    def _edited(self, text: str, edits: Mapping[str, str]) -> str:
+        """Replace the last node first, so that replacing one does not move the next."""
+        ends = [*LINE_END.findall(text), ""]
+        rows = list(zip(_rows_in(text), ends, strict=False))
+        for id in sorted(edits, key=lambda id: -self.entries[id].line):
             start = self.entries[id].line - 1
-            yield id, slice(start, start + self.texts[id].count("\n") + 1)
+            node = slice(start, start + self.texts[id].count("\n") + 1)
+            rows[node] = _with_ends(LINE_END.split(edits[id]), rows[node], ends[0] or "\n")
+        return "".join(map("".join, rows))
 
     def as_typed(self, saved: Self, edits: Mapping[str, str]) -> Self:
         nodes, shift = {}, 0
@@ -127,11 +128,7 @@ class YarnDocument(Document):
         text = decode(data, self.path, encoding)
         if _rows_in(text) != _rows_in(self._text):
             raise FileError("it changed after it was read; save again", Place(self.path))
-        ends = [*LINE_END.findall(text), ""]
-        rows = list(zip(_rows_in(text), ends, strict=False))
-        for id, node in self._rows_of(edits):
-            rows[node] = _with_ends(LINE_END.split(edits[id]), rows[node], ends[0] or "\n")
-        return encoded_exactly(data, "".join(map("".join, rows)), self.path, encoding)
+        return encoded_exactly(data, self._edited(text, edits), self.path, encoding)
 
     def objection(self, id: str, text: str) -> str | None:
         rows = (row.strip() for row in reversed(LINE_END.split(text)))
