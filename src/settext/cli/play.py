@@ -190,7 +190,7 @@ def _print_box(box: Box, name_of: NameOf, note: str = "") -> None:
     if box.is_empty and not note:
         return
     say()
-    name, note = name_of(box), f"{'(in a bubble)' * box.look.in_bubble} {note}".strip()
+    name, note = name_of(box), f"(in a bubble) {note}" if box.look.in_bubble else note
     if name or note:
         say(f"{name + ':' if name else ''} {note}".strip())
     for line in box.lines:
@@ -200,8 +200,9 @@ def _print_box(box: Box, name_of: NameOf, note: str = "") -> None:
 
 def _print_prompt(prompt: Prompt) -> None:
     for index, option in enumerate(map(box_text, prompt.labels)):
-        note = " (not enabled)" * (index in prompt.disabled)
-        say(f"    {index}) {option}{note}{' (chosen before)' * (index == prompt.previous)}")
+        disabled = " (not enabled)" if index in prompt.disabled else ""
+        previous = " (chosen before)" if index == prompt.previous else ""
+        say(f"    {index}) {option}{disabled}{previous}")
     if prompt.seconds:
         say(f"    ({prompt.seconds:g} s to choose)")
     if not prompt.labels:

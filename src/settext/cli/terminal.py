@@ -158,7 +158,7 @@ class Keyboard:
             self.notice = f"No going back: {reason}."
         elif name == "f":
             self._is_fast = not self._is_fast
-            self.notice = "Fast-forward is on." * self._is_fast
+            self.notice = "Fast-forward is on." if self._is_fast else ""
         elif name == "q":
             self.has_quit = True
         if action:
@@ -206,8 +206,9 @@ def _main_box(dialogue: Dialogue, theme: Theme, mode: str) -> Panel:
             text.append(" <- outside", "reverse")
         rows.append(text)
     rows += [Text()] * ((1 if box.look.in_bubble else min(box.area.height, 12)) - len(rows))
-    is_waiting = dialogue.wait not in (None, Wait.PROMPT)
-    mark = f"history {position[0]} / {position[1]}" if position else mode or "more" * is_waiting
+    mark = f"history {position[0]} / {position[1]}" if position else mode
+    if not mark and dialogue.wait not in (None, Wait.PROMPT):
+        mark = "more"
     return Panel(
         Text("\n").join(rows),
         _FRAMES.get(box.look.frame, frames.ROUNDED),
@@ -233,7 +234,7 @@ def _backlog(controls: Controls, theme: Theme, page: int) -> Panel:
             lines = [Text("> ", "bold") + line for line in lines]
         elif name := _title(boxes[0], theme):
             lines.insert(0, name)
-        rows += [Text()] * bool(rows) + lines[::-1]
+        rows += [Text(), *lines[::-1]] if rows else lines[::-1]
     backlog.page = page
     backlog.stop_at(len(rows) - page)
     text = Text("\n", no_wrap=True).join(rows[backlog.scroll :][:page][::-1])
@@ -306,7 +307,8 @@ def _prompt(prompt: Prompt, controls: Controls, theme: Theme) -> Text:
         row = Text("  > ", "bold") if index == selected else Text("    ")
         row += Text(" ").join(_styled(line, 0, theme) for line in label.lines)
         row = Text(row.plain, "dim strike") if index in prompt.disabled else row
-        rows.append(Text.assemble(row, ("  (chosen before)" * (index == prompt.previous), "dim")))
+        note = "  (chosen before)" if index == prompt.previous else ""
+        rows.append(Text.assemble(row, (note, "dim")))
     if prompt.seconds and (left := prompt.seconds_left) is not None:
         bar = "━" * math.ceil(_TIMER_CELLS * left / prompt.seconds)
         rows.append(Text(f"    {bar:·<{_TIMER_CELLS}} {math.ceil(left)} s"))
@@ -317,7 +319,7 @@ def _key_help(controls: Controls) -> str:
     prompt = controls.dialogue.prompt
     if prompt is None:
         return "Enter confirm  X skip  B or Left back  F fast-forward  L log  U auto  Q quit"
-    cancel = "Esc cancel   " * prompt.can_cancel
+    cancel = "Esc cancel   " if prompt.can_cancel else ""
     if prompt.labels:
         return f"Up/Down choose   Enter confirm   {cancel}B or Left back   L log   Q quit"
     return f"Type, then Enter to confirm   {cancel}Left back   Ctrl-C quit"

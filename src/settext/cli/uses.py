@@ -80,14 +80,15 @@ def _print_uses(name: str, documents: dict[str, Document], as_json: bool) -> int
     if as_json:
         say_json([*map(_as_json, found)])
     for it in () if as_json else found:
-        use = f"{it.name} {it.use}{' (implied)' * it.is_implied} (id {it.place.line_id})"
+        use = f"{it.name} {it.use}{' (implied)' if it.is_implied else ''} (id {it.place.line_id})"
         say(on_one_line(f"{it.place}: {use}: {_context(it, documents)}"))
 
     _note_faults(documents, word_in(name))
     bank = name.partition(".")[0]
     is_slot = bank in BANKS and isinstance(key, int)
-    unknown = f"{bank}.{ANY}" if is_slot else COMPUTED * any(it.kind == NODE for it in found)
-    for it in (each for each in symbols if each.name == unknown):
+    unknown = f"{bank}.{ANY}" if is_slot else COMPUTED
+    may_be_computed = is_slot or any(it.kind == NODE for it in found)
+    for it in (each for each in symbols if may_be_computed and each.name == unknown):
         report(SetTextError(f"which {it.kind} this means is known only in play", it.place), "note")
     if not found:
         names = {it.name for it in symbols} | {it.word for it in symbols if it.kind == LINE}
@@ -114,7 +115,8 @@ def _context(symbol: Symbol, documents: dict[str, Document]) -> str:
     at = entry.offset_of(symbol.place) or 0
     row = entry.text.rfind("\n", 0, at) + 1
     start = max(row, at - _BEFORE)
-    return "…" * (start > row) + excerpt(entry.text[start:].partition("\n")[0].strip(), _LENGTH)
+    text = excerpt(entry.text[start:].partition("\n")[0].strip(), _LENGTH)
+    return f"…{text}" if start > row else text
 
 
 def _print_unused(documents: dict[str, Document], as_json: bool) -> int:

@@ -116,9 +116,8 @@ def jumps_from(block: tree.Block, cause: str = "") -> Iterator[tuple[str, str]]:
                     yield from jumps_from(item.body, f"“{words_in_line(item.line).start}”")
             case tree.LineGroup(items):
                 for item in items:
-                    yield from jumps_from(
-                        item.body, cause or f"After “{words_in_line(item.line).start}”"
-                    )
+                    after = f"After “{words_in_line(item.line).start}”"
+                    yield from jumps_from(item.body, cause or after)
             case tree.If(clauses):
                 for clause in clauses:
                     when = _when(clause.condition)

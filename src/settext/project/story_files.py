@@ -107,11 +107,10 @@ def stories_among(
         if not home:
             beside = [it for each in sorted({it.parent for it in named}) for it in files_in(each)]
         home = home or named[0].parent
-        stories.append(StoryFiles(_with_linked(named, beside, home, loader), named, home))
-    for at, story in enumerate(stories):
-        folders = {parent for file in story.asked for parent in real_path(file).parents}
+        linked = _with_linked(named, beside, home, loader)
+        folders = {parent for file in named for parent in real_path(file).parents}
         theirs = {file for it in folders for owner in projects_in(it) for file in read(owner)[1]}
-        stories[at] = replace(story, left_out_of=tuple(sorted(theirs)))
+        stories.append(StoryFiles(linked, named, home, left_out_of=tuple(sorted(theirs))))
     for owner, asked in in_projects.items():
         project, own = read(owner)[0], list(asked.values())
         files = {it: asked.get(it) or _near(it, own[0]) for it in map(real_path, project.files)}

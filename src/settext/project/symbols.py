@@ -116,9 +116,8 @@ def _own_symbols(script: Script, binder: Binder) -> Iterator[Symbol]:
                 yield _argument(span, call.written[1].offset, SPEAKER, name, SymbolUse.DECLARED)
             elif (who := speaker_named_by(call)) is not None and who not in ("null", "this"):
                 offset = next(at for parameter, _, at in call.parts() if parameter.name == SPEAKER)
-                speakers.append(
-                    _argument(span, offset, SPEAKER, name_of_speaker(who), SymbolUse.SPEAKS)
-                )
+                name = name_of_speaker(who)
+                speakers.append(_argument(span, offset, SPEAKER, name, SymbolUse.SPEAKS))
     for speaker in speakers:
         yield speaker
         # A file that gives one number two names leaves it open who is meant.
@@ -219,9 +218,8 @@ def _line_symbols(line: tree.Line) -> Iterator[Symbol]:
     if line.tagged or line.shadow:
         tag = f"shadow:{line.shadow}" if line.shadow else name
         start = Span(line.end.source, line.end.source.text.rfind(tag, 0, line.end.start))
-        yield _symbol(
-            start, len(tag), LINE, name, SymbolUse.READ if line.shadow else SymbolUse.DECLARED
-        )
+        use = SymbolUse.READ if line.shadow else SymbolUse.DECLARED
+        yield _symbol(start, len(tag), LINE, name, use)
     else:
         yield _symbol(line.span, 0, LINE, name, SymbolUse.DECLARED)
     with suppress(SetTextError, IndexError):  # Its markup has a fault, or a value says who speaks.

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -178,20 +178,15 @@ def _pieces(line: tree.Line) -> Iterator[WordPiece]:
     except SetTextError:
         parts = line_parser.pieces_as_written(raw)
     for part in parts:
-        is_choice = isinstance(part, line_parser.Marker) and part.name in CHOICES
-        for each in (
-            _last_form(part) if isinstance(part, line_parser.Marker) and is_choice else [part]
-        ):
+        for each in _as_read(part):
             start = raw.span_at(each.start).start
             match each:
                 case line_parser.PlainText("}") if row[start - 1] == "}":  # It needs no backslash.
                     yield WordPiece("}", start - 1, start)
                 case line_parser.PlainText(letters) if not row.startswith(letters, start):
                     last = start + len(letters) - 1  # One such as `\#` ends them.
-                    yield from (
-                        WordPiece(letters[:-1], start, last),
-                        WordPiece(letters[-1], last, last + 2),
-                    )
+                    yield WordPiece(letters[:-1], start, last)
+                    yield WordPiece(letters[-1], last, last + 2)
                 case line_parser.PlainText(letters):
                     yield WordPiece(letters, start, start + len(letters))
                 case line_parser.Colon() | line_parser.Percent():
@@ -202,8 +197,9 @@ def _pieces(line: tree.Line) -> Iterator[WordPiece]:
                     yield WordPiece(" " if name == "br" else PICTURE, start, raw.span_at(end).start)
 
 
-def _last_form(
-    marker: line_parser.Marker,
-) -> list[line_parser.PlainText | line_parser.Slot | line_parser.Percent]:
-    forms = [given for name, given in marker.properties.items() if name != "value"]
-    return list(forms[-1].parts) if forms else []
+def _as_read(part: line_parser.Piece) -> Sequence[line_parser.Piece | line_parser.Percent]:
+    """A marker that chooses among forms stands for its last."""
+    if not (isinstance(part, line_parser.Marker) and part.name in CHOICES):
+        return [part]
+    forms = [given for name, given in part.properties.items() if name != "value"]
+    return forms[-1].parts if forms else []

@@ -232,19 +232,18 @@ class YarnSource(CatalogSource):
 
 def _rest_from(line: tree.Line, block: tree.Block) -> tree.Block | None:
     """Return what runs from a line on, without its condition. An option brings its question."""
+    free = replace(line, condition=None)
     for at, statement in enumerate(block):
         after = block[at + 1 :]
         if statement is line:
-            return (replace(line, condition=None), *after)
+            return (free, *after)
         parts: Sequence[tree.Item | tree.Clause] = ()
         if isinstance(statement, tree.Options | tree.LineGroup):
             parts = statement.items
             for item in (each for each in statement.items if each.line is line):
                 if isinstance(statement, tree.LineGroup):
-                    return (replace(line, condition=None), *item.body, *after)
-                freed = (
-                    replace(item, line=replace(line, condition=None)) if line.condition else item
-                )
+                    return (free, *item.body, *after)
+                freed = replace(item, line=free)
                 items = tuple(freed if each is item else each for each in statement.items)
                 question = [each for each in block[:at][-1:] if isinstance(each, tree.Line)]
                 return (*question, replace(statement, items=items), *after)
