@@ -26,6 +26,7 @@ from settext.yarn import faults, markup, tree
 from settext.yarn.definitions import Definition
 from settext.yarn.line_parser import Marker, Piece, PlainText, RawText, pieces_of, slots_in
 from settext.yarn.loading import read_story
+from settext.yarn.machine import Order
 from settext.yarn.parser import node_ranges
 from settext.yarn.projects import stories_under
 
@@ -159,16 +160,13 @@ def _try_command(
     command: tree.Command, story: CheckedStory, declared: dict[str, CommandSpec]
 ) -> None:
     """A string can be any number of words, so a command that has one put in is left to play."""
-    text, variables = "", story.written.declarations
-    for part in command.parts:
-        if isinstance(part, str):
-            text += part
-        elif isinstance(part, tree.Variable) and variables[part.name].type == tree.NUMBER:
-            text += "1"
-        else:
+    variables = story.written.declarations
+    for value in tree.expressions_in(command):
+        if not (isinstance(value, tree.Variable) and variables[value.name].type == tree.NUMBER):
             return
-    event_of(text, declared)
-    name, *arguments = words_in(text) or [""]
+    order = Order(command, tuple(it if isinstance(it, str) else "1" for it in command.parts))
+    event_of(order, declared)
+    name, *arguments = words_in(order.text) or [""]
     if name in story.host.commands and name.lower() not in declared:
         _require_fit(name, arguments, story.host.commands[name])
 

@@ -141,11 +141,8 @@ def _keys(search: Search, route: Route, stepper: Stepper, further: int = 0) -> s
             is_timed = key.name in ("set", "resume")
         if key != NEXT or is_timed:
             keys.append(key)
-    if (
-        keys[-1].value == str(stepper.setup.script.first_id())
-        and len(keys) > 1
-        and keys[-2].name != "start"
-    ):
+    is_usual = keys[-1].value == str(stepper.setup.script.first_id())
+    if is_usual and len(keys) > 1 and keys[-2].name != "start":
         keys.pop()
     return write_keys(keys[::-1])
 

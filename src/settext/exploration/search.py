@@ -22,14 +22,7 @@ from settext.core.errors import SetTextError
 from settext.core.graphs import reachable
 from settext.core.source import Key
 from settext.exploration import steps
-from settext.exploration.steps import (
-    UNKNOWN,
-    HostTurn,
-    SearchVariable,
-    Stepper,
-    StepRun,
-    UnboundedError,
-)
+from settext.exploration.steps import UNKNOWN, HostTurn, SearchVariable, Stepper, StepRun
 from settext.runtime.autoplay import NEXT, KeyPress
 
 NEW_GAME, BETWEEN = 0, 1
@@ -163,14 +156,14 @@ class Search:
         if target is None:
             run.wait(None, HostTurn.HOLD)
         run.target = self._numbers.setdefault(target, len(self.places))
-        self.places += [target] * (run.target == len(self.places))
+        if run.target == len(self.places):
+            self.places.append(target)
         self.learnt.append(run)
         return run
 
     def _start(self, run: StepRun, *, is_new_game: bool) -> Hashable:
-        if (
-            start := run.pick(self._starts)
-        ) == self._stepper.setup.script.opening and not self._again:
+        start = run.pick(self._starts)
+        if start == self._stepper.setup.script.opening and not self._again:
             if not is_new_game and (len(self._starts) == 1 or run.read(_OPENED)):
                 raise steps.ImpossibleError
             run.writes[_OPENED] = True
@@ -199,7 +192,7 @@ class Search:
             for each in tried:
                 if each not in children:
                     if self._runs > self._budget:
-                        raise UnboundedError
+                        raise steps.UnboundedError
                     is_choice = isinstance(question, int)
                     reply = each if is_choice else bits.values.get(each, question[1])  # type: ignore[index]
                     children[each] = self._run(place, (*replies, reply))
@@ -237,7 +230,7 @@ class Search:
             bits, value = self._bits_of(variable), written
             if value not in bits.of:
                 if is_real and (len(bits.of) > _MOST_VALUES or self._bit_count > _MOST_BITS):
-                    raise UnboundedError
+                    raise steps.UnboundedError
                 if not is_real and len(bits.of) > _VALUES_FOLLOWED and run.reads:
                     value = UNKNOWN
             bit = self._bit_for(variable, value)
@@ -268,7 +261,7 @@ class Search:
                             new = (old | new) & ~self._changed | old & new
                         if new != old:
                             facts[target], waiting[target] = new, None
-        except UnboundedError:
+        except steps.UnboundedError:
             return
         finally:
             self._runs = 0
@@ -355,7 +348,7 @@ class Search:
             progress(len(routes))
             try:
                 following, is_sure = self._expand(number)
-            except UnboundedError:
+            except steps.UnboundedError:
                 following, is_sure = [], False
             is_whole &= is_sure
             if is_sure and all(it.place > BETWEEN for it in (routes[number], *following)):
@@ -428,10 +421,8 @@ class Search:
         came = {BETWEEN, *(free._numbers.get(self.places[it], NEW_GAME) for it in numbers)}
         # Where a way joins what play has come to, other conditions bar the rest.
         joins = {run.source for run in free.learnt if run.target in came and not run.fault}
-        beyond, gates = (
-            defaultdict[int | None, list[StepRun]](list),
-            defaultdict[str, list[StepRun]](list),
-        )
+        beyond: defaultdict[int | None, list[StepRun]] = defaultdict(list)
+        gates: defaultdict[str, list[StepRun]] = defaultdict(list)
         for run in free.learnt:
             if run.source in came:
                 for name in (it.name for it in run.tested - known if it.changes_at):
@@ -439,10 +430,8 @@ class Search:
             elif run.source not in joins or run.target in came:
                 beyond[run.source].append(run)
         for name, runs in sorted(gates.items()):
-            yield (
-                name,
-                {it for by in reachable(runs, lambda to: beyond[to.target]) for it in by.seen},
-            )
+            behind = reachable(runs, lambda run: beyond[run.target])
+            yield name, {it for run in behind for it in run.seen}
 
 
 def circling(links: set[tuple[int, Any]]) -> set[tuple[int, Any]]:

@@ -358,7 +358,7 @@ class _Machine(Machine):
     def _order(self, command: tree.Command) -> Order:
         order = super()._order(command)
         if self._stepper.is_declared(command):
-            event_of(order.text, self._stepper.commands, order)
+            event_of(order, self._stepper.commands)
         return order
 
     def _pass_line(self, line: tree.Line) -> None:

@@ -25,18 +25,16 @@ _QUOTED = re.compile("\".*\"|'.*'|“.*”", re.DOTALL)
 def state_from(assignments: Iterable[str], state: State | None = None) -> State:
     state = state or State()
     for assignment in assignments:
-        bank, slot, equals, value = _parts(assignment)
-        if equals and slot and bank in _FLAGS:
-            if value.strip().lower() not in ("true", "false"):
-                raise UsageError(f"in '{excerpt(assignment)}', the value must be true or false")
-            getattr(state, _FLAGS[bank])[as_key(slot)] = value.strip().lower() == "true"
-        elif equals and slot and bank in _NUMBERS:
+        bank, slot, value = _parts(assignment)
+        if slot and bank in _FLAGS:
+            getattr(state, _FLAGS[bank])[as_key(slot)] = truth_of(value.strip(), assignment)
+        elif slot and bank in _NUMBERS:
             getattr(state, _NUMBERS[bank])[as_key(slot)] = _number(value, assignment)
-        elif equals and slot and bank == "string":
+        elif slot and bank == "string":
             state.strings[as_key(slot)] = string_in(assignment)
-        elif equals and not slot and bank in _COUNTS:
+        elif not slot and bank in _COUNTS:
             setattr(state, bank, _number(value, assignment))
-        elif equals and not slot and bank in _LISTS:
+        elif not slot and bank in _LISTS:
             setattr(state, bank, _ids(value))
         else:
             examples = "flag.5=true, var.0=25, string.0=Mira, money=40 or items=1,2"
@@ -52,6 +50,16 @@ def string_in(assignment: str) -> str:
     return re.sub(r'\\(["\\])', r"\1", value[1:-1]) if _QUOTED.fullmatch(value) else value
 
 
+def truth_of(word: str, assignment: str) -> bool:
+    if word.lower() not in ("true", "false"):
+        raise wrong_value(assignment, "true or false")
+    return word.lower() == "true"
+
+
+def wrong_value(assignment: str, wanted: str) -> UsageError:
+    return UsageError(f"in '{excerpt(assignment)}', the value must be {wanted}")
+
+
 def word_for(value: object) -> str:
     """Write a value as an assignment or a key has it, with all its digits."""
     if isinstance(value, float):
@@ -59,15 +67,9 @@ def word_for(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def slot_of(assignment: str) -> tuple[str, Key]:
-    """Return what an assignment sets, such as `("flag", 5)`."""
-    bank, slot, _, _ = _parts(assignment)
-    return bank, as_key(slot)
-
-
 def why_inapplicable(assignment: str, rules: Rules) -> str | None:
     """Say why no script under these rules could meet what a well-formed assignment sets."""
-    bank, slot, _, value = _parts(assignment)
+    bank, slot, value = _parts(assignment)
     for key in _ids(value) if bank in _LISTS else [as_key(slot)] if slot else []:
         if cause := rules.key_fault(bank, key):
             return cause
@@ -82,10 +84,11 @@ def why_inapplicable(assignment: str, rules: Rules) -> str | None:
     return None
 
 
-def _parts(assignment: str) -> tuple[str, str, str, str]:
+def _parts(assignment: str) -> tuple[str, str, str]:
+    """Return its bank, slot and value. All are empty if it has no `=`."""
     target, equals, value = assignment.partition("=")
     bank, _, slot = target.strip().partition(".")
-    return bank, slot, equals, value
+    return (bank, slot, value) if equals else ("", "", "")
 
 
 def _ids(value: str) -> list[Key]:
@@ -93,18 +96,17 @@ def _ids(value: str) -> list[Key]:
 
 
 def _number(value: str, assignment: str) -> int:
-    number = read_integer(value)
-    if number is None:
-        raise UsageError(f"in '{excerpt(assignment)}', the value must be a whole number")
+    if (number := read_integer(value)) is None:
+        raise wrong_value(assignment, "a whole number")
     return number
 
 
 def why_unread(assignment: str, scripts: Iterable[Script], binder: Binder) -> str | None:
     """Say so if no script reads a value that a user sets. They are opened only until one does."""
-    bank, key = slot_of(assignment)
+    bank, slot, _ = _parts(assignment)
     if bank not in BANKS:
         return None
-    wanted = StateKey(bank, key), StateKey(bank, ANY)
+    wanted = StateKey(bank, key := as_key(slot)), StateKey(bank, ANY)
     for script in scripts:
         for access in accesses(script, binder):
             # Adding to a variable, or editing a string, starts from what it holds.

@@ -9,7 +9,7 @@ from settext.core.source import read_decimal
 from settext.core.state import State
 from settext.markup.commands import binder_for
 from settext.markup.values import FIT_DIALECT
-from settext.runtime.assignments import string_in, word_for
+from settext.runtime.assignments import string_in, truth_of, word_for, wrong_value
 from settext.script.links import accesses
 from settext.script.script import Script
 from settext.yarn import tree
@@ -25,11 +25,10 @@ _BANKS = {"flag": BOOL, "var": NUMBER, "string": STRING}
 def stand_ins(story: Story) -> dict[str, Callable[..., Value]]:
     """For each function of the host, make one that gives false, 0, "" or an enum's first case."""
 
-    def giving(value: Value) -> Callable[..., Value]:
-        return lambda *arguments: value
+    def giving(kind: str | None) -> Callable[..., Value]:
+        return lambda *arguments: default_of(kind, story.enums)
 
-    results = {name: default_of(it.result, story.enums) for name, it in story.functions.items()}
-    return {name: giving(value) for name, value in results.items()}
+    return {name: giving(signature.result) for name, signature in story.functions.items()}
 
 
 def evaluator_for(story: Story, assignments: Iterable[str]) -> Evaluator:
@@ -75,7 +74,7 @@ def story_state(story: Story, assignments: Iterable[str], state: State | None = 
     """
     state = state or State()
     for assignment in assignments:
-        name = variable_of(assignment)
+        name = _variable_of(assignment)
         where = f"in '{excerpt(assignment)}'"
         if "=" not in assignment:
             raise UsageError(f"'{excerpt(assignment)}' sets nothing; write it as gold=12")
@@ -84,9 +83,8 @@ def story_state(story: Story, assignments: Iterable[str], state: State | None = 
             raise UsageError(f"{where}, the story has no variable ${excerpt(name)}{hint}")
         if variable.formula:
             raise UsageError(f"{where}, ${name} is worked out from others; set those")
-        word = string_in(assignment)
-        kind = variable.type or _BANKS.get(assignment.partition(".")[0].strip()) or _type_of(word)
-        Variables(state).set(name, _value(word, kind, story, where))
+        kind = variable.type or _BANKS.get(assignment.partition(".")[0].strip())
+        Variables(state).set(name, _value(assignment, kind, story))
     for name, variable in story.declarations.items():
         if not (variable.type or name in state.flags or name in state.vars or variable.formula):
             state.strings.setdefault(name, f"${name}")
@@ -103,36 +101,30 @@ def assignment_of(story: Story, name: str, value: Value) -> str:
     return f"{name}={word_for(value)}"
 
 
-def variable_of(assignment: str) -> str:
+def _variable_of(assignment: str) -> str:
     name = assignment.partition("=")[0].strip().removeprefix("$")
     bank, point, rest = name.partition(".")
     return rest if point and bank in _BANKS else name
 
 
-def _type_of(word: str) -> str:
-    if word.lower() in ("true", "false"):
-        return BOOL
-    return STRING if read_decimal(word) is None else NUMBER
-
-
-def _value(word: str, kind: str, story: Story, where: str) -> Value:
-    if enum := story.enums.get(kind):
+def _value(assignment: str, kind: str | None, story: Story) -> Value:
+    """A variable of no type takes the first that fits."""
+    word = string_in(assignment)
+    if enum := story.enums.get(kind or ""):
         if (case := word.rpartition(".")[2]) not in enum.cases:
-            raise UsageError(f"{where}, the value must be one of {', '.join(enum.cases)}")
+            raise wrong_value(assignment, f"one of {', '.join(enum.cases)}")
         return enum.cases[case]
-    if kind == BOOL:
-        if word.lower() not in ("true", "false"):
-            raise UsageError(f"{where}, the value must be true or false")
-        return word.lower() == "true"
-    if kind != NUMBER:
-        return word
-    if (number := read_decimal(word)) is None:
-        raise UsageError(f"{where}, the value must be a number")
-    return float(number)
+    if kind == BOOL or (kind is None and word.lower() in ("true", "false")):
+        return truth_of(word, assignment)
+    if kind != STRING and (number := read_decimal(word)) is not None:
+        return float(number)
+    if kind == NUMBER:
+        raise wrong_value(assignment, "a number")
+    return word
 
 
 def why_unread_in_story(assignment: str, story: Script) -> str | None:
-    name = variable_of(assignment)
+    name = _variable_of(assignment)
     found = accesses(story, binder_for(FIT_DIALECT))
     if any(it.subject.key == name and not (it.sets or it.is_implied) for it in found):
         return None

@@ -33,13 +33,12 @@ def _check(name: str, parameter: Parameter) -> None:
         _read(parameter, parameter.default)
 
 
-def event_of(text: str, declared: dict[str, CommandSpec], order: Order | None = None) -> Event:
-    """With the `order` that made the text, each of its values stays in one argument."""
-    name = [*text.split(maxsplit=1), ""][0]
+def event_of(order: Order, declared: dict[str, CommandSpec]) -> Event:
+    text, name = order.text, [*order.text.split(maxsplit=1), ""][0]
     spec = declared.get(name.lower())
     if spec is None:
         return StoryCommand(name, text)
-    words = (_words_of(order) if order else words_in(text))[1:]
+    words = _words_of(order)[1:]
     form = next((form for form in spec.forms if _takes(form, words)), None)
     if form is None:
         usage = " or ".join(describe_command(spec.name, form) for form in spec.forms)
@@ -90,6 +89,7 @@ def _event(
 
 
 def _words_of(order: Order) -> list[str]:
+    """Each of its values stays in one word."""
     template = ""
     values: list[str] = []
     for written, text in zip(order.command.parts, order.parts, strict=True):
@@ -114,15 +114,9 @@ def words_in(text: str) -> list[str]:
 
 def _takes(form: tuple[Parameter, ...], words: list[str]) -> bool:
     has_room = len(words) <= len(form) or any(each.repeats for each in form)
-    return (
-        has_room
-        and len(words) >= sum(not each.optional for each in form)
-        and all(
-            FIT_DIALECT.keyword(word) in parameter.keywords
-            for parameter, word in zip(form, words, strict=False)
-            if parameter.keywords
-        )
-    )
+    keyed = ((it, word) for it, word in zip(form, words, strict=False) if it.keywords)
+    has_keywords = all(FIT_DIALECT.keyword(word) in it.keywords for it, word in keyed)
+    return has_room and has_keywords and len(words) >= sum(not each.optional for each in form)
 
 
 def _read(parameter: Parameter, word: str) -> object:

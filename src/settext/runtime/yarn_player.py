@@ -218,7 +218,7 @@ class YarnPlayer(Player[YarnPosition]):
                 return self._stop_at(step)
             case Order():
                 self._place = step.command.span.place
-                event = event_of(step.text, self._commands, step)
+                event = event_of(step, self._commands)
                 self.writer.mark(event)
                 is_held = self._answer or event.command.lower() in self.setup.handles
                 return StopPoint(Wait.HOST, event=event) if is_held else None

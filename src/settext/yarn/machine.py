@@ -318,10 +318,13 @@ class Offer(NamedTuple):
 class Order(NamedTuple):
     """A command for the host, with its expressions filled in."""
 
-    text: str
     command: tree.Command
     parts: tuple[str, ...]
     """The text of each of `command.parts`."""
+
+    @property
+    def text(self) -> str:
+        return "".join(self.parts).strip()
 
 
 class Delay(NamedTuple):
@@ -401,8 +404,7 @@ class Machine:
     def choose(self, index: int) -> None:
         """Take one of the options that were offered as enabled."""
         options = statement_at(self._story, self.position)
-        if not isinstance(options, tree.Options) or not 0 <= index < len(options.items):
-            raise UsageError(f"there is no option {index} to choose")
+        assert isinstance(options, tree.Options)
         self._descend(index, options.items[index].line.condition)
         self.seconds = None
 
@@ -491,7 +493,7 @@ class Machine:
     def _order(self, command: tree.Command) -> Order:
         parts = [it if isinstance(it, str) else text_of(self._shown(it)) for it in command.parts]
         self.evaluator.spend(characters=sum(map(len, parts)))
-        return Order("".join(parts).strip(), command, tuple(parts))
+        return Order(command, tuple(parts))
 
     def _say_one_of(self, group: tree.LineGroup) -> Say | None:
         lines = [item.line for item in group.items]
