@@ -68,6 +68,25 @@ def test_an_error_has_the_shortest_plain_keys(explored):
     assert (found["complete"], found["keys"]) == (True, ["choose:1,choose:1"])
 
 
+def test_a_fallback_is_reached_by_running_out_of_time(explored):
+    options = "-> Freeze #fallback\n    {1 / 0}\n-> Run\n    {2 / 0}"
+    assert explored(story(f"Quick! #timeout:2\n<<shake>>\n{options}"))["keys"] == [
+        "timeout",
+        "choose:0",
+    ]
+    assert explored(story(f"Quick! #timeout:2\nOr not.\n{options}"))["keys"] == [
+        "choose:0",
+        "choose:1",
+    ]
+
+
+@pytest.mark.parametrize("test", ["-$n * 3 == 123", "bool($n * 3 - 123) == false"])
+def test_arithmetic_on_a_value_of_the_game_rules_no_line_out(explored, test):
+    text = story(f"<<declare $n = 0>>\n<<if {test}>>\nJust so.\n<<endif>>")
+    found = explored(text, settings='[check]\nhost_sets = ["$n"]')
+    assert (found["texts"], [it["text"] for it in found["undecided"]]) == ([], ["Just so."])
+
+
 def test_the_search_goes_on_for_shorter_keys(explored):
     start = "<<set $near to false>>\n-> Far\n-> Near\n    <<set $near to true>>\n"
     found = explored(story(f"{start}<<set $x to ($near or (a() and b())) and 1 / 0 > 1>>"))
