@@ -18,6 +18,7 @@ from weakref import WeakKeyDictionary
 
 from settext.bugfables.names import speaker_key
 from settext.core.errors import SetTextError
+from settext.core.graphs import reachable
 from settext.core.source import FilePosition, Key, Source, Span, as_key
 from settext.markup.binding import Binder, BoundCommand
 from settext.markup.spec import Category
@@ -96,22 +97,17 @@ class LinkGraph:
 
     def reaching(self, lines: Iterable[Source]) -> list[Source]:
         """Return some lines and all from which play can come to them, by path and position."""
-        return _followed(lines, lambda line: [it.line for it in self.into(line)])
+        starts = {line.position: line for line in lines}
+        found = reachable(starts, lambda at: [it.line.position for it in self._into.get(at, ())])
+        return [starts.get(at) or self._out_of[at][0].line for at in sorted(found)]
 
     def reached_from(self, lines: Iterable[Source]) -> list[Source]:
         """Return some lines and all that play can go on to from them, by path and position."""
-        return _followed(lines, lambda line: [it.target for it in self.out_of(line)])
-
-
-def _followed(lines: Iterable[Source], step: Callable[[Source], list[Source]]) -> list[Source]:
-    found = {line.position: line for line in lines}
-    pending = list(found.values())
-    while pending:
-        for line in step(pending.pop()):
-            if line.position not in found:
-                found[line.position] = line
-                pending.append(line)
-    return [found[position] for position in sorted(found)]
+        starts = {line.position: line for line in lines}
+        found = reachable(
+            starts, lambda at: [it.target.position for it in self._out_of.get(at, ())]
+        )
+        return [starts.get(at) or self._into[at][0].target for at in sorted(found)]
 
 
 def _per_script(find: Callable[[Script, Binder], _T]) -> Callable[[Script, Binder], _T]:
