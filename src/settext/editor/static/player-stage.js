@@ -63,14 +63,18 @@ export function showFrame(frame, before) {
   const canvas = $("canvas");
   const [width, height] = frame.size;
   if (!before) $("cover").replaceChildren();
-  if (canvas.hidden || width !== canvas.width || height !== canvas.height) {
+  const isResized = canvas.hidden || width !== canvas.width || height !== canvas.height;
+  if (isResized) {
     Object.assign(canvas, { width, height, hidden: false });
     $("stage").style.aspectRatio = `${width} / ${height}`;
     fitCanvas();
   }
-  const context = canvas.getContext("2d");
-  context.clearRect(0, 0, width, height);
-  for (const [number, x, y] of frame.blits) context.drawImage(play.stamps.get(number), x, y);
+  // Most frames are as the last, and painting one makes the browser compose the page anew.
+  if (isResized || Object.keys(frame.stamps).length || String(frame.blits) !== String(before?.blits)) {
+    const context = canvas.getContext("2d");
+    context.clearRect(0, 0, width, height);
+    for (const [number, x, y] of frame.blits) context.drawImage(play.stamps.get(number), x, y);
+  }
 
   const said = news(frame, before);
   if (said.length) $("spoken").replaceChildren(...said.map((text) => element("p", {}, text)));
