@@ -4,10 +4,12 @@ import io
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from threading import Thread
+from unittest.mock import patch
 
 import pytest
 from editing import prepared
@@ -15,6 +17,9 @@ from playwright.sync_api import expect, sync_playwright
 from support import skip_outside_ci
 
 expect.set_options(timeout=20_000)
+
+# The page stores what is unsent as it is left, so this has to come after its own listener.
+FORGET = "localStorage.clear(); addEventListener('pagehide', () => sessionStorage.clear())"
 
 
 class Servers:
@@ -39,20 +44,64 @@ class Servers:
                 server.kill()
 
 
-@pytest.fixture
-def serve(tmp_path, tmp_path_factory, monkeypatch):
-    """Starts `settext preview` in a thread, which saves half a second, and returns its address."""
-    monkeypatch.chdir(tmp_path)
-    state, servers = tmp_path_factory.mktemp("state"), []
+class Threads:
+    """As `Servers`, in threads of this process, which saves half a second each."""
 
-    def start(*arguments):
-        servers.append(server := prepared(arguments, state, printed := io.StringIO()))
+    def __init__(self, state, listening=None):
+        self.state, self.listening, self.running = state, listening, []
+
+    def __call__(self, *arguments):
+        printed, is_first = io.StringIO(), self.listening and not self.running
+        with patch("socket.create_server", self._socket) if is_first else nullcontext():
+            self.running.append(server := prepared(arguments, self.state, printed))
+        server.app = with_cached_files(server.app)
         Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         return re.search(r"http://\S+", printed.getvalue())[0]
 
-    yield start
-    for server in servers:
-        server.shutdown()
+    def _socket(self, address):
+        return self.listening.dup()
+
+    def stop(self):
+        while self.running:
+            (server := self.running.pop()).shutdown()
+            server.server_close()
+
+
+def with_cached_files(app):
+    """Let the browser keep the page's scripts. Fetching them is most of the work of opening it."""
+
+    def answer(environ, start_response):
+        def start(status, headers):
+            if environ["PATH_INFO"].startswith("/static/"):
+                headers = [*(dict(headers) | {"Cache-Control": "max-age=3600"}).items()]
+            return start_response(status, headers)
+
+        return app(environ, start)
+
+    return answer
+
+
+@pytest.fixture(scope="session")
+def listening():
+    """One port for test after test, since a browser's cache goes by the address."""
+    with socket.create_server(("127.0.0.1", 0)) as bound:
+        yield bound
+
+
+@pytest.fixture
+def serve(tmp_path, state_home, listening, monkeypatch):
+    """Starts `settext preview` with some arguments, and returns its address."""
+    monkeypatch.chdir(tmp_path)
+    yield (servers := Threads(state_home.parent, listening))
+    servers.stop()
+
+
+@pytest.fixture
+def restartable(tmp_path, state_home, monkeypatch):
+    """As `serve`, on the port that the command chooses, for a test that calls its `stop`."""
+    monkeypatch.chdir(tmp_path)
+    yield (servers := Threads(state_home.parent))
+    servers.stop()
 
 
 @pytest.fixture
@@ -71,21 +120,43 @@ def chromium_path():
 
 @pytest.fixture(scope="session")
 def chromium():
+    """One profile of one browser, which notes in `faults` what no page may do."""
     if (path := chromium_path()) is None:
         skip_outside_ci("no Chromium is on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        browser = playwright.chromium.launch(executable_path=path)
+        context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+        faults, own = [], ("http://127.0.0.1", "data:")
+        context.on("weberror", lambda fault: faults.append(fault.error.stack))
+        context.on("request", lambda it: it.url.startswith(own) or faults.append(it.url))
+        context.faults = faults
+        yield context
+        browser.close()
 
 
 @pytest.fixture
-def page(chromium):
-    """A tab, in which no script may fail or reach elsewhere. `page.context` opens more."""
-    context = chromium.new_context(permissions=["clipboard-read", "clipboard-write"])
-    faults, own = [], ("http://127.0.0.1", "data:")
-    context.on("weberror", lambda fault: faults.append(fault.error.stack))
-    context.on("request", lambda it: it.url.startswith(own) or faults.append(it.url))
-    yield context.new_page()
-    context.close()
+def page(chromium, serve, restartable):
+    """A tab, in which no script may fail or reach elsewhere. `page.context` opens more.
+
+    A new tab is a new process, so the next test gets the same, unless this one has altered it.
+    """
+    page = chromium.pages[0] if chromium.pages else chromium.new_page()
+    altering = [(page, "on"), (page, "route"), (page, "set_viewport_size"), (page, "go_back")]
+    with ExitStack() as stack:
+        spies = [
+            stack.enter_context(patch.object(owner, name, wraps=getattr(owner, name)))
+            for owner, name in [*altering, (chromium, "new_cdp_session")]
+        ]
+        yield page
+    is_kept = not any(spy.called for spy in spies) and len(chromium.pages) == 1
+    for tab in chromium.pages:
+        if tab.url.startswith("http"):
+            tab.evaluate(FORGET)
+        if is_kept:
+            tab.goto("about:blank")
+        else:
+            tab.close()
+    faults, chromium.faults[:] = [*chromium.faults], []
     assert faults == []
 
 

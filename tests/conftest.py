@@ -2,11 +2,13 @@ import gc
 import json
 import os
 import warnings
+from itertools import count
+from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from browser import chromium, page, serve, spawn  # noqa: F401
+from browser import chromium, listening, page, restartable, serve, spawn  # noqa: F401
 
 from settext.cli.main import main
 
@@ -19,6 +21,7 @@ gc.set_threshold(100_000)
 os.fsync = lambda descriptor: None
 
 SAMPLE_GAME = Path(__file__).parents[2] / "shared" / "sample-game"
+_NUMBERS = count()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -27,9 +30,23 @@ def pytest_xdist_auto_num_workers():
     return (yield) + 1
 
 
-def pytest_collection_modifyitems(items):
-    """Start with the tests that wait, while there is other work to do meanwhile."""
-    items.sort(key=lambda item: "chromium" not in item.fixturenames)
+def pytest_collection_modifyitems(config, items):
+    """Have each worker start with the longest tests, so that none is left alone with one.
+
+    A worker gets an equal stretch of the list. The last takes the sample game, which keeps a core
+    busy while the others wait for their browsers.
+    """
+    workers = getattr(config, "workerinput", {}).get("workercount", 1)
+    if workers < 2:
+        return
+    browsing = [it for it in items if "chromium" in it.fixturenames]
+    playing = [it for it in items if "sample_game" in it.fixturenames]
+    starts = [*(browsing[at :: workers - 1] for at in range(workers - 1)), playing]
+    first, share = {*browsing, *playing}, len(items) / workers
+    items[:] = [it for it in items if it not in first]
+    for worker, tests in enumerate(starts):
+        at = ceil(worker * share)
+        items[at:at] = tests
 
 
 def pytest_collection_finish():
@@ -58,6 +75,12 @@ def sample_game():
     gc.disable()  # Looking through a whole game for cycles takes seconds.
     yield SAMPLE_GAME
     gc.enable()
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """pytest's own lists all earlier folders to name the next."""
+    return tmp_path_factory.mktemp(f"test-{next(_NUMBERS)}", numbered=False)
 
 
 @pytest.fixture(autouse=True)

@@ -78,13 +78,15 @@ def test_files_are_followed_when_replaced_renamed_deleted_or_emptied(page, serve
     expect(page.locator("#lines li")).to_have_count(0)
 
 
-def test_the_selection_follows_what_changed_while_the_server_was_down(page, spawn, game_folder):
-    open_mill(page, spawn(game_folder))
+def test_the_selection_follows_what_changed_while_the_server_was_down(
+    page, restartable, game_folder
+):
+    open_mill(page, restartable(game_folder))
     pick(page, 2)
-    spawn.stop()
+    restartable.stop()
     file = (game_folder / "Maps" / "Mill.txt").rename(game_folder / "Maps" / "Wheel.txt")
     file.write_text(f"New.\n{file.read_text()}")
-    open_page(page.context.new_page(), spawn(game_folder))
+    open_page(page.context.new_page(), restartable(game_folder))
     page.bring_to_front()
     expect(page.locator("#place")).to_have_text("Maps/Wheel.txt, id 3")
     expect(page.locator("#text")).to_have_value("Mill two.|goto,-2|")

@@ -93,6 +93,7 @@ def test_the_mouse_hits_the_option_under_it_at_any_size(page, start):
         page.mouse.click(*place_of_last_option(page))
         expect_said(page, "No it is not.")
         sharpness = "canvas.width / canvas.clientWidth / devicePixelRatio"
+        settled_frame(page)  # The last change of the page's layout may have asked for another size.
         assert page.evaluate(sharpness) == pytest.approx(1, abs=0.03)
 
 
@@ -354,8 +355,8 @@ def test_a_hidden_tab_and_a_finished_play_ask_for_nothing(page, start):
     expect(page.locator("#canvas")).to_be_visible()
 
 
-def test_tabs_play_at_once_and_a_lost_play_starts_again(page, start, spawn):
-    address = start("One.|next|Two.", serve=spawn)
+def test_tabs_play_at_once_and_a_lost_play_starts_again(page, start, restartable):
+    address = start("One.|next|Two.", serve=restartable)
     other = page.context.new_page()
     open_page(other, address)
     other.click("#play")
@@ -373,9 +374,9 @@ def test_tabs_play_at_once_and_a_lost_play_starts_again(page, start, spawn):
         page.evaluate(crowd, 17)  # One more than the server keeps.
     expect(page.locator("#status")).to_contain_text("started again")
 
-    spawn.stop()
+    restartable.stop()
     expect(page.locator("#canvas")).to_be_hidden()
-    open_page(page.context.new_page(), spawn("a.txt", "--port", urlsplit(address).port))
+    open_page(page.context.new_page(), restartable("a.txt", "--port", urlsplit(address).port))
     page.bring_to_front()
     expect_said(page, "One.")
 

@@ -207,13 +207,13 @@ def test_a_refusal_goes_when_its_cause_does(page, serve, tmp_path):
     expect(page.locator("#notice")).to_be_empty()
 
 
-def test_an_old_address_locks_no_tab_out_and_the_new_one_loses_no_text(page, spawn, mill):
-    old, other = spawn(mill), page.context.new_page()
+def test_an_old_address_locks_no_tab_out_and_the_new_one_loses_no_text(page, restartable, mill):
+    old, other = restartable(mill), page.context.new_page()
     open_page(other, old)
     open_page(page, old)
     pick(page, 1)
-    spawn.stop()
-    new = spawn(mill)
+    restartable.stop()
+    new = restartable(mill)
     page.keyboard.type(" Or at noon.")
     expect(page.locator("#trouble")).to_contain_text("with its key")
     page.on("dialog", lambda it: it.accept())
@@ -227,20 +227,20 @@ def test_an_old_address_locks_no_tab_out_and_the_new_one_loses_no_text(page, spa
     assert mill.read_text().splitlines()[1] == f"{LINES[1]} Or at noon."
 
 
-def test_read_only_says_so_and_what_is_typed_is_kept_but_never_saved(page, spawn, mill):
-    open_line(page, spawn(mill, "--read-only"), "Only a trial.")
+def test_read_only_says_so_and_what_is_typed_is_kept_but_never_saved(page, restartable, mill):
+    open_line(page, restartable(mill, "--read-only"), "Only a trial.")
     expect_status(page, "Edited, read-only")
     expect(page.locator("#why-read-only")).to_contain_text("--read-only")
     expect(page.locator("#save:visible, #save-all:visible")).to_have_count(0)
     page.keyboard.press("Control+s")
     expect(page.locator("#notice")).to_contain_text("--read-only")
     assert mill.read_text().splitlines() == LINES
-    spawn.stop()
-    open_page(page, spawn(mill))
+    restartable.stop()
+    open_page(page, restartable(mill))
     pick(page, 1)
     write(page, "Meant.")
     page.keyboard.press("Control+Shift+s")
     expect_status(page, "Saved")
     assert mill.read_text().splitlines() == [LINES[0], "Meant.", *LINES[2:]]
-    open_page(page, spawn(mill, "--read-only"))
+    open_page(page, restartable(mill, "--read-only"))
     expect_text(page, "Only a trial.")
