@@ -77,6 +77,12 @@ def start(path, state=None, *, in_terminal=False, **options):
     return client
 
 
+def use_small_pictures(folder):
+    """For a test that asks for hundreds of views, which would spend its time on their pictures."""
+    (folder / "settext.toml").write_text('theme = "theme.toml"')
+    (folder / "theme.toml").write_text("pixel = true")
+
+
 def drafts_folder(state):
     return state / "settext" / "drafts"
 

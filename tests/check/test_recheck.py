@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 import pytest
-from editing import start, type_in
+from editing import start, type_in, use_small_pictures
 
 from settext.project.document import document_of
 from settext.project.project import Project
@@ -51,6 +51,7 @@ def test_any_edit_gives_the_findings_of_a_whole_check(seed, tmp_path, cli):
     files["MenuText.txt"] = ["berry"]
     for name, lines in files.items():
         write(edited / name, lines), write(checked / name, lines)
+    use_small_pictures(tmp_path)
     preview = start(edited)
     list(line_by_line(preview, files))
     for _ in range(4):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from catalogs import records
-from editing import start, type_in
+from editing import start, type_in, use_small_pictures
 from pseudo import pseudo
 
 from settext.core.alignment import Piece, align
@@ -89,6 +89,7 @@ def write(source, translated):
     for folder, lines in (("en", source), ("pl", translated)):
         Path(folder).mkdir(exist_ok=True)
         Path(folder, "a.txt").write_text("\n".join(lines), "utf-8")
+    use_small_pictures(Path())
     return start(Path("pl"), against="en")
 
 

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 
 import pytest
-from editing import pick, start, type_over
+from editing import pick, start, type_over, use_small_pictures
 
 
 @dataclass(eq=False)
@@ -41,6 +41,7 @@ def test_no_typed_text_disappears_and_no_save_changes_another_line(tmp_path, see
         (tmp_path / "a.tmp").replace(file)
 
     write()
+    use_small_pictures(tmp_path)
     preview, typed, saves = start(file, state), {}, 0
     for step in range(60):
         action = rng.choice(["type", "type", "disk", "disk", "save", "restart"])
@@ -68,6 +69,7 @@ def test_no_typed_text_disappears_and_no_save_changes_another_line(tmp_path, see
                     assert meant.text == started_from and meant not in beside
                 meant.text, saves = text, saves + 1
             assert file.read_text().splitlines() == texts()
-        listed = {draft["anchor"]: draft["text"] for draft in preview.view({})["drafts"]}
+        drafts = preview.view({"id": "none"})["drafts"]  # With no line, nothing is drawn.
+        listed = {draft["anchor"]: draft["text"] for draft in drafts}
         assert listed == {anchor: text for anchor, (text, *_) in typed.items()}
     assert saves
