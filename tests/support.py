@@ -53,6 +53,14 @@ def files_opened():
         _watchers.pop()
 
 
+@contextmanager
+def warns(name, match=""):
+    """As `pytest.warns`, for a class that the manual names without its module."""
+    with pytest.warns(Warning) as caught:
+        yield caught
+    assert any(it.category.__name__ == name and re.search(match, str(it.message)) for it in caught)
+
+
 def work_of(function, *arguments):
     """Return how many calls a function makes: a measure of work that no other process disturbs."""
     with cProfile.Profile() as profile:

@@ -8,7 +8,7 @@ from settext import wrap
 from settext.fonts.grid import on_grid
 from settext.fonts.loading import load_font
 
-pytestmark = pytest.mark.filterwarnings("ignore::settext.fonts.shaped.MissingLetterWarning")
+pytestmark = pytest.mark.filterwarnings("ignore:no font has")
 
 
 def ways(text, language, pixel):

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import pytest
 from catalogs import catalog_of
+from support import warns
 from yarn_running import node, script_of
 
 from settext import Controls, Dialogue, SetTextError, State, Wait
-from settext.yarn.markup import MarkupWarning
 
 
 @pytest.fixture(autouse=True)
@@ -187,7 +187,7 @@ def test_a_line_asks_for_text_or_a_number_by_the_variables_type():
     [("#timeout:soon", "#timeout takes seconds"), ("#input:lit", r"\$lit is neither")],
 )
 def test_a_tag_that_makes_no_sense_is_left_out(tag, cause):
-    with pytest.warns(MarkupWarning, match=cause):
+    with warns("MarkupWarning", match=cause):
         prompt = start(f"<<declare $lit = true>>\nWell? {tag}\n-> A").prompt
     assert (prompt.options, prompt.seconds) == (["A"], None)
 
@@ -235,7 +235,7 @@ def test_other_markers_are_no_events():
         script_of(node("[bang/][boom]A[/boom][pause/]"))["Start"], commands=commands
     )
     assert (dialogue.settle(), dialogue.wait) == ([], Wait.CLOSE)
-    with pytest.warns(MarkupWarning, match=r"write \[boom size=… shake=…/\]"):
+    with warns("MarkupWarning", match=r"write \[boom size=… shake=…/\]"):
         assert begun("A[boom big=1/]").settle() == []
 
 

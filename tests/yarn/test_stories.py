@@ -7,11 +7,11 @@ import sys
 
 import pytest
 from rich.console import Console
+from support import warns
 
 from settext import Controls, Dialogue, Script, SetTextError, State, Wait, events, wrap
 from settext.cli.terminal import screen
 from settext.draw import Painter, Theme, View
-from settext.yarn.markup import MarkupWarning
 
 SHOP = """\
 <<declare $gold = 0>>
@@ -275,7 +275,7 @@ def test_declared_variables_are_in_the_state_from_the_start(start):
 )
 def test_a_line_with_bad_markup_shows_as_written_and_play_goes_on(start, words):
     node = start(f"Odo: {{1 + 1}} \\[ {words}\n-> Pip: {words}\n{words}\n[b]On[/b].")
-    with pytest.warns(MarkupWarning, match=r"story\.yarn:\d:\d+: .* as it is written") as warned:
+    with warns("MarkupWarning", match=r"story\.yarn:\d:\d+: .* as it is written") as warned:
         dialogue = Dialogue.load(settled(node).save(), script=node.script)
         passage = dialogue.passage
         assert (passage.speaker, passage.text, passage.attributes) == ("Odo", f"2 [ {words}", ())
@@ -300,7 +300,7 @@ def test_a_line_with_bad_markup_shows_as_written_and_play_goes_on(start, words):
 )
 def test_a_marker_that_we_cannot_follow_is_left_to_the_host(start, words, name):
     node = start(f"Odo: [b]a[/b] {words} [pause=100/]c")
-    with pytest.warns(MarkupWarning, match=r"story\.yarn:3:15: .* the marker is left out"):
+    with warns("MarkupWarning", match=r"story\.yarn:3:15: .* the marker is left out"):
         passage = Dialogue.load(settled(node).save(), script=node.script).passage
     assert (passage.speaker, passage.text) == ("Odo", "a b c")
     assert [each.name for each in passage.attributes] == ["b", name, "pause"]

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 from catalogs import catalog_of
+from support import warns
 from yarn_running import node, rest_of, script_of
 
 from settext import Dialogue, Script, SetTextError, wrap
-from settext.yarn.markup import MarkupWarning
 
 pytestmark = pytest.mark.usefixtures("cli")  # For its empty folder.
 
@@ -34,7 +34,7 @@ def test_speed_is_a_factor_on_the_pace():
 
 @pytest.mark.parametrize("body", ["[speed=0]a[/speed]", "[speed]a[/speed]", "[button=jump/]a"])
 def test_a_marker_that_makes_no_sense_is_left_out_and_reported(cli, body):
-    with pytest.warns(MarkupWarning):
+    with warns("MarkupWarning"):
         assert said(body).text == "a"
     assert [code for _, code, _ in messages(cli, node(body))] == ["bad-markup"]
 
