@@ -41,6 +41,7 @@ from settext.yarn.machine import (
     Position,
     Say,
     following,
+    statement_at,
     strategy_named,
 )
 from settext.yarn.markup import speaker_in
@@ -202,9 +203,10 @@ class YarnPlayer(Player[YarnPosition]):
     def _take_step(self, machine: Machine) -> StopPoint | None:
         step = machine.step()
         self._position = machine.position
+        if statement := statement_at(self._story, self._position):
+            self._place = statement.span.place
         match step:
             case Say():
-                self._place = step.line.span.place
                 self._write(passage_of(step, self.setup, self.role))
                 if entry := entry_of(step.line, self._story, self.state):
                     return StopPoint(Wait.PROMPT, question=entry)
@@ -214,16 +216,13 @@ class YarnPlayer(Player[YarnPosition]):
                         return stop
                 return stop_after_line(self._story, self._position)
             case Offer():
-                self._place = step.span.place
                 return self._stop_at(step)
             case Order():
-                self._place = step.command.span.place
                 event = event_of(step, self._commands)
                 self.writer.mark(event)
                 is_held = self._answer or event.command.lower() in self.setup.handles
                 return StopPoint(Wait.HOST, event=event) if is_held else None
             case Delay():
-                self._place = step.span.place
                 self.writer.mark(Pause(step.seconds))
                 return StopPoint(Wait.HOST) if self._answer else CATCHING_UP
         return StopPoint(Wait.FINISHED)

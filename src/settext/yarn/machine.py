@@ -18,7 +18,6 @@ from settext.core.errors import (
     excerpt,
     suggestion,
 )
-from settext.core.source import Span
 from settext.yarn import once, tree
 from settext.yarn.library import FUNCTIONS, Function, Needs
 from settext.yarn.outline import Path
@@ -311,7 +310,6 @@ class Offer(NamedTuple):
 
     options: tuple[Say, ...]
     enabled: tuple[bool, ...]
-    span: Span
     seconds: float | None = None
 
 
@@ -329,14 +327,6 @@ class Order(NamedTuple):
 
 class Delay(NamedTuple):
     seconds: float
-    span: Span
-
-
-class Called(NamedTuple):
-    """A `<<call>>` has run one of the host's functions."""
-
-    function: str
-    arguments: tuple[Value, ...]
 
 
 Step = Say | Offer | Order | Delay
@@ -354,7 +344,8 @@ class Machine:
         self._story, self._variables = story, variables
         self.left: list[str] = []
         """The nodes that have ended, which a save needs."""
-        self.calls: list[Called] = []
+        self.calls: list[tuple[str, tuple[Value, ...]]] = []
+        """The host's functions that a `<<call>>` has run, with their arguments."""
         self.seconds: float | None = None
         """The time limit that the last line has set. It is for the first options that follow."""
         self._functions = functions or {}
@@ -399,7 +390,7 @@ class Machine:
         if not (indexes := set(self._open([[line.condition] for line in lines]))):
             return None
         enabled = tuple(index in indexes for index in range(len(lines)))
-        return Offer(tuple(map(self._say, lines)), enabled, options.span, self.seconds)
+        return Offer(tuple(map(self._say, lines)), enabled, self.seconds)
 
     def choose(self, index: int) -> None:
         """Take one of the options that were offered as enabled."""
@@ -479,12 +470,12 @@ class Machine:
                 while self._frames:
                     self._leave()
             case tree.Wait():
-                return Delay(max(float(self._shown(statement.seconds)), 0), statement.span)
+                return Delay(max(float(self._shown(statement.seconds)), 0))
             case tree.Evaluate():
                 call = statement.call
                 arguments = tuple(map(evaluator.value, call.arguments))
                 if call.function in self._functions:
-                    self.calls.append(Called(call.function, tuple(map(plain, arguments))))
+                    self.calls.append((call.function, tuple(map(plain, arguments))))
                 evaluator.call(call, arguments)
             case tree.Command():
                 return self._order(statement)

@@ -12,7 +12,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -107,21 +107,19 @@ class _StoryKeys:
         }
         """For each key that an edit might change."""
         self.files = {it: "/".join(Path(os.path.abspath(it)).parts[-2:]) for it in story.paths}
-        self._stored: dict[str, tuple[str, str]] = {}
+        self.stored = cache(self._stored)
 
-    def stored(self, title: str) -> tuple[str, str]:
+    def _stored(self, title: str) -> tuple[str, str]:
         """Return the key and the text under which a state keeps the nodes of a title."""
-        if title not in self._stored:
-            nodes, data = self.story.titles[title], []
-            for node in nodes:
-                own, keys = outlines_of(self.story)[node.name], self.by_node[node.name]
-                # A block of one line has nothing else to be known by, once that is reworded.
-                worded = {at + step for at in keys for step in (0, 1) if at != _NODE}
-                texts = [[at, row.text] for at, row in enumerate(own.rows) if at in worded]
-                data.append(outline.written(own) | {"keys": [*keys.items()], "texts": texts})
-            key = f"{OUTLINE}{self.files[nodes[0].span.source.path]}:{title}"
-            self._stored[title] = key, json.dumps(data, separators=(",", ":"), ensure_ascii=False)
-        return self._stored[title]
+        nodes, data = self.story.titles[title], []
+        for node in nodes:
+            own, keys = outlines_of(self.story)[node.name], self.by_node[node.name]
+            # A block of one line has nothing else to be known by, once that is reworded.
+            worded = {at + step for at in keys for step in (0, 1) if at != _NODE}
+            texts = [[at, row.text] for at, row in enumerate(own.rows) if at in worded]
+            data.append(outline.written(own) | {"keys": [*keys.items()], "texts": texts})
+        key = f"{OUTLINE}{self.files[nodes[0].span.source.path]}:{title}"
+        return key, json.dumps(data, separators=(",", ":"), ensure_ascii=False)
 
     @cached_property
     def by_sign(self) -> dict[str, str]:

@@ -82,12 +82,6 @@ class _Slot:
         return self.root().own_type
 
 
-@dataclass(slots=True)
-class _HostFunction:
-    result: _Slot
-    calls: list[tuple[tree.Call, list[_Slot]]]
-
-
 class Inference:
     """Is shown every declaration and statement, and is then told to `finish`."""
 
@@ -100,7 +94,9 @@ class Inference:
             for case in enum.cases:
                 self._owners.setdefault(case, []).append(enum.name)
         self._variables: defaultdict[str, _Slot] = defaultdict(_Slot)
-        self._host: dict[str, _HostFunction] = {}
+        self._results: defaultdict[str, _Slot] = defaultdict(_Slot)
+        self._calls: defaultdict[str, list[tuple[tree.Call, list[_Slot]]]] = defaultdict(list)
+        """Of the host's functions, each with the slots of its arguments."""
         self._sums: list[tuple[_Slot, Span]] = []
         self._members: list[tuple[tree.Member, _Slot]] = []
         self.members: dict[tree.Member, Value] = {}
@@ -151,9 +147,9 @@ class Inference:
 
     def finish(self) -> None:
         # Parameters go first, since they may give a result its type.
-        parameters = {name: tuple(self._parameters(it.calls)) for name, it in self._host.items()}
-        for name, function in self._host.items():
-            self.functions[name] = Signature(parameters[name], function.result.type)
+        parameters = {name: tuple(self._parameters(calls)) for name, calls in self._calls.items()}
+        for name, types in parameters.items():
+            self.functions[name] = Signature(types, self._results[name].type)
         for member, slot in self._members:
             self._resolve(member, slot.type)
         for slot, span in self._sums:
@@ -232,15 +228,15 @@ class Inference:
                     self._infer(argument)
             return _Slot(known.result)
         slots = [self._infer(argument) for argument in call.arguments]
-        function = self._host.setdefault(call.function, _HostFunction(_Slot(), []))
-        first, first_slots = function.calls[0] if function.calls else (call, slots)
+        calls = self._calls[call.function]
+        first, first_slots = calls[0] if calls else (call, slots)
         if given == len(first_slots):
-            function.calls.append((call, slots))
+            calls.append((call, slots))
         else:
             had = count(len(first_slots), "argument")
             cause = f"{name}() has {had} at {first.span.place}, but {given} here"
             self._parsed.report(cause, call.span, faults.TYPE, call.function)
-        return function.result
+        return self._results[call.function]
 
     def _parameters(self, calls: list[tuple[tree.Call, list[_Slot]]]) -> Iterator[str | None]:
         """Yield for each the one type that a host's function is given, if it is given only one."""

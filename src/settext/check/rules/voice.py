@@ -3,7 +3,6 @@
 import glob
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, cast
 
 from settext import yarn
 from settext.check.findings import Finding, Rule, Severity
@@ -13,10 +12,8 @@ from settext.core.state import State
 from settext.markup.setup import Setup
 from settext.markup.values import Role
 from settext.script.clips import clip_id, clip_paths, find_clip, wildcard
+from settext.script.script import StoryScript
 from settext.script.texts import texts_of
-
-if TYPE_CHECKING:
-    from settext.script.script import StoryScript
 
 
 def missing_clips(setup: Setup) -> Iterator[Finding]:
@@ -25,7 +22,8 @@ def missing_clips(setup: Setup) -> Iterator[Finding]:
     language = setup.locale
     tags = {language.rsplit("-", cut)[0] for cut in range(language.count("-") + 1)}
     has_any = any(any(glob.iglob(wildcard(pattern, tag))) for tag in tags)
-    for id, place in dict(_lines(setup) if setup.script.is_story else _boxes(setup)).items():
+    voiced = _lines(setup.script) if isinstance(setup.script, StoryScript) else _boxes(setup)
+    for id, place in dict(voiced).items():
         if id and not find_clip(pattern, id, language):
             path = next(clip_paths(pattern, id, language))
             drive, _ = os.path.splitdrive(os.getcwd())
@@ -35,10 +33,10 @@ def missing_clips(setup: Setup) -> Iterator[Finding]:
             yield Finding(place, MISSING_CLIP, message, "" if has_any else language, subject=id)
 
 
-def _lines(setup: Setup) -> Iterator[tuple[str, Place]]:
+def _lines(script: StoryScript) -> Iterator[tuple[str, Place]]:
     """Options have no voice, and a shadow has its source's."""
-    options = yarn.tree.option_ids(story := cast("StoryScript", setup.script).story)
-    for line in yarn.tree.all_of(yarn.tree.Line, story.nodes.values()):
+    options = yarn.tree.option_ids(script.story)
+    for line in yarn.tree.all_of(yarn.tree.Line, script.story.nodes.values()):
         if line.text and not (line.shadow or line.id in options):
             yield line.id, line.span.place
 

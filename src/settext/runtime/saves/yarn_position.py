@@ -135,5 +135,5 @@ def _read_offer(data: Data, options: tree.Options, ids: _Ids) -> Offer | None:
     then = [(ids.get(line_id, line_id), bool(key), it) for line_id, key, it in data["logic"]]
     if [(line_id, bool(key), it) for line_id, key, it in map(_logic_of, lines)] == then:
         said = tuple(map(Say, lines, map(tuple, data["values"])))
-        return Offer(said, tuple(data["enabled"]), options.span)
+        return Offer(said, tuple(data["enabled"]))
     return None
