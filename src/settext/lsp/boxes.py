@@ -93,8 +93,9 @@ def _markdown(boxes: list[Box]) -> str:
     for box in boxes:
         rows += ["", f"{box.look.speaker_name}:"] if box.look.speaker_name else [""]
         for line in box.lines:
-            wide, tall = bool(box.excess_width(line)), bool(box.excess_height(line))
-            rows.append(f"│ {line.text}{'  ← too wide' * wide}{'  ← below the box' * tall}")
+            wide = "  ← too wide" if box.excess_width(line) else ""
+            tall = "  ← below the box" if box.excess_height(line) else ""
+            rows.append(f"│ {line.text}{wide}{tall}")
     text = printable("\n".join(rows[1:]).replace("\ufffc", "◆"))
     fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
     return f"{fence}text\n{text}\n{fence}"

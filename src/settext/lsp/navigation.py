@@ -51,7 +51,9 @@ def _symbols(file: Document) -> Iterator[Symbol]:
             row = it.place._replace(line=entry.line)
             found = re.search(rf"({key})[\"']?\s*=\s*$", row_at(row)[: entry.column - 1])
             start, end = (at + 1 for at in (found.span(1) if found else (0, 0)))
-            it = Symbol(row._replace(column=start), row._replace(column=end), *it[2:5], not found)
+            it = it._replace(
+                place=row._replace(column=start), end=row._replace(column=end), is_implied=not found
+            )
         yield it
 
 
@@ -68,11 +70,15 @@ def _symbol_at(params: _At, *, or_entry: bool = False) -> tuple[Document, Symbol
     return (file, found[-1]) if found else None
 
 
+def _is_same(one: Symbol, other: Symbol) -> bool:
+    return one.kind == other.kind and one.name == other.name
+
+
 def _uses(file: Document, symbol: Symbol) -> list[Symbol]:
     # Loose files share their state, but each has its own lines.
     is_own = symbol.kind == LINE and not (file.has_titles or file.script.folder)
     symbols = (it for each in ([file] if is_own else file.related()) for it in _symbols(each))
-    return list(dict.fromkeys(it for it in symbols if it[2:4] == symbol[2:4]))
+    return list(dict.fromkeys(it for it in symbols if _is_same(it, symbol)))
 
 
 def _range(symbol: Symbol) -> types.Range:
@@ -105,7 +111,7 @@ def highlights(params: types.DocumentHighlightParams) -> list[types.DocumentHigh
         return []
     (file, symbol), kind = found, types.DocumentHighlightKind
     kinds = dict.fromkeys((SymbolUse.DECLARED, SymbolUse.SET), kind.Write)
-    own = (it for it in _symbols(file) if it[2:4] == symbol[2:4] and it.place.path == file.path)
+    own = (it for it in _symbols(file) if _is_same(it, symbol) and it.place.path == file.path)
     return [types.DocumentHighlight(_range(it), kinds.get(it.use, kind.Read)) for it in own]
 
 
@@ -133,18 +139,20 @@ def _refusal(cause: str, place: Place | None = None) -> JsonRpcException:
 def _renamable(params: _At) -> tuple[Document, Symbol, list[Symbol]]:
     """Return the symbol at the cursor with all its uses, or refuse if there may be more."""
     found = _symbol_at(params)
-    if not found or found[1].kind not in (NODE, *BANKS.values(), LINE * found[0].script.is_toml):
+    is_named_line = found and found[1].kind == LINE and found[0].script.is_toml
+    if not found or not (is_named_line or found[1].kind in (NODE, *BANKS.values())):
         raise _refusal("this is no node, named line, variable or flag")
     file, symbol = found
     if isinstance(as_key(symbol.word), int) or file.script.folder:
         raise _refusal("only names can change, and none in a game's folder")
     if symbol.kind == LINE and (file.settings.voice or _OWN_LINE.match(symbol.word)):
         raise _refusal("settext finds this line, or its voice clips, by this name")
-    for path in workspace.project(own := Path(file.path)).files:
-        try:
-            _ = path.suffix == own.suffix and workspace.document(path)
-        except FileError as error:
-            raise _refusal("a file that may use it cannot be read", error.place) from None
+    try:
+        for path in workspace.project(own := Path(file.path)).files:
+            if path.suffix == own.suffix:
+                workspace.document(path)
+    except FileError as error:
+        raise _refusal("a file that may use it cannot be read", error.place) from None
     for other in file.related():
         for place in other.unread(symbol.word):
             raise _refusal("a fault may hide a use of it; mend that first", place)
@@ -192,7 +200,8 @@ def rename(params: types.RenameParams) -> types.WorkspaceEdit:
 
     edits = defaultdict(list)
     for it in uses:
-        text = key if it.use is SymbolUse.DECLARED and table else "$" * _has_sign(it) + word
+        spelt = f"${word}" if _has_sign(it) else word
+        text = key if it.use is SymbolUse.DECLARED and table else spelt
         edits[uri_of(it.place.path)].append(types.TextEdit(_range(it), text))
     for other in file.related() if old.kind == NODE else ():
         # Catalogs and saves find a line again by its words, but a clip is named after its id.

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache, partial
 from itertools import takewhile
 from pathlib import Path
 
@@ -30,12 +31,19 @@ class OpenFiles:
     def __init__(self) -> None:
         self.texts: dict[Path, str] = {}
         """Of the open scripts. One stays a script until it is closed, whatever is typed."""
-        self.watch = Watch()
         self._folders: list[Path] = []
-        self._searched: dict[tuple[Path, ...], Project] = {}
-        self._saved: dict[Path, Project] = {}
-        self._edited: dict[Project, Project] = {}
-        self._documents: dict[Path, Document] = {}
+        self._forget_disk()
+
+    def _forget_disk(self) -> None:
+        self.watch = Watch()
+        self._search: Callable[..., Project] = cache(lambda *paths: Project(paths))
+        self._saved = cache(self._project_for)
+        self._forget_texts()
+
+    def _forget_texts(self) -> None:
+        self._edited = cache(partial(Project.with_unsaved, texts=self.texts))
+        self.document = cache(lambda path: document_of(self.project(path), path))
+        """Raises a `SetTextError` if the file or its settings cannot be read."""
 
     def put(self, path: Path, text: str | None) -> bool:
         """Take a file's text in the editor, or None once it is closed. Say if it is a script."""
@@ -46,29 +54,19 @@ class OpenFiles:
             del self.texts[path]
         else:
             self.texts[path] = text
-        self._edited, self._documents = {}, {}
+        self._forget_texts()
         return True
 
     def refresh(self, folders: list[Path]) -> bool:
         """Forget all that was read if the disk or the editor's folders have changed, and say so."""
         if has_changed := self.watch.has_changed() or folders != self._folders:
-            self.watch, self._folders, self._searched, self._saved = Watch(), folders, {}, {}
-            self._edited, self._documents = {}, {}
+            self._folders = folders
+            self._forget_disk()
         return has_changed
 
     def project(self, path: Path) -> Project:
         """Return a file's project, with the open texts laid over it."""
-        if path not in self._saved:
-            self._saved[path] = self._project_for(path)
-        if (saved := self._saved[path]) not in self._edited:
-            self._edited[saved] = saved.with_unsaved(self.texts)
-        return self._edited[saved]
-
-    def document(self, path: Path) -> Document:
-        """Raise a `SetTextError` if the file or its settings cannot be read."""
-        if path not in self._documents:
-            self._documents[path] = document_of(self.project(path), path)
-        return self._documents[path]
+        return self._edited(self._saved(path))
 
     def readable(self, path: Path) -> Document:
         """Return an open script. Of TOML that does not parse, return as much as does."""
@@ -77,17 +75,14 @@ class OpenFiles:
         texts = {path: _readable_toml(self.texts[path])} if path.suffix.lower() == ".toml" else {}
         return document_of(self.project(path).with_unsaved(texts), path)
 
-    def _search(self, *paths: Path) -> Project:
-        if paths not in self._searched:
-            self._searched[paths] = Project(paths)
-        return self._searched[paths]
-
     def _project_for(self, path: Path) -> Project:
         alone = self._search(path)
         if not alone.is_story(path):
             top = next(self._folders_around(path), None)
-            is_found = top and path in self._search(top).script_files
-            return self._search(top, *() if is_found else [path]) if top else alone
+            if not top:
+                return alone
+            project = self._search(top)
+            return project if path in project.script_files else self._search(top, path)
         (story := alone.files_of_story(path)).note_folders()
         if story.has_project:
             return self._search(*story.files)
