@@ -85,7 +85,28 @@ def test_a_mark_that_came_just_now_is_not_accepted_unseen(cli):
     translator.translate("a:0#1", "Stoi.")
     translate("pl.po", "Stoi.", needs_review=True)
     assert translator.enter() == "a:0#1"
+    assert translator.notice == "Not saved: this unit has changed on disk; look at it first."
     assert state("pl.po")[0].startswith("?")
+
+
+@pytest.mark.parametrize(
+    ("text", "read_only", "notice"),
+    [
+        (" ", False, "An empty unit cannot be marked for review."),
+        ("Stoi.", True, "Not saved: This preview was started with --read-only."),
+        ("Stoi.\ud800", False, "Not saved: U+D800 is only half of a letter"),
+    ],
+)
+def test_a_mark_is_refused_as_a_save_is_and_the_draft_stays(cli, text, read_only, notice):
+    translator = opened(cli, read_only=read_only)
+    before = Path("pl.po").read_bytes()
+    translator.type("a:0#1", text)
+    translator.save(review="1")
+    assert translator.notice.startswith(notice)
+    assert (Path("pl.po").read_bytes(), translator.drafts()) == (
+        before,
+        [("a:0#1", text, "edited")],
+    )
 
 
 @ALL_FORMATS

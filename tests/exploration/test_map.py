@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from settext import Script, SetTextError
-from settext.exploration.map import story_map
+from settext.exploration.map import map_links, story_map
 from settext.exploration.result import Exploration, PlayFinding, StoryText
 
 
@@ -26,7 +26,7 @@ def drawn(script, **found):
     """Return each node's texts, and each link as its two ends and whether it is dashed."""
     reached, none = frozenset(script), frozenset()
     found = Exploration(True, 0, [], [], [], {}, [], reached, none, none, 0)._replace(**found)
-    svg = ElementTree.fromstring(story_map(script, found).svg)
+    svg = ElementTree.fromstring(story_map(map_links(script), found).svg)
     nodes = {
         node.get("id"): [text.text.strip() for text in node.findall("{*}text")]
         for node in svg.findall(".//{*}g[@class='node']")

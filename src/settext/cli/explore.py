@@ -12,7 +12,7 @@ from settext.core.errors import UsageError, count, excerpt, first_few
 from settext.core.files import write_atomically
 from settext.core.source import Place
 from settext.exploration.explorer import STATES, explore
-from settext.exploration.map import require_map, story_map
+from settext.exploration.map import map_links, story_map
 from settext.exploration.result import Exploration
 from settext.project.project import Project
 from settext.translation.files import is_catalog
@@ -39,8 +39,7 @@ def run(arguments: Namespace) -> int:
     if is_catalog(story):
         raise UsageError(f"{story} is a catalog; explore the script that it translates")
     script = Project((), options, arguments.encoding, arguments.base).script(Path(story))
-    if arguments.map:
-        require_map(script, **options)
+    links = map_links(script, **options) if arguments.map else None
     shown, is_live = 0, sys.stderr.isatty()
 
     def progress(states: int) -> None:
@@ -54,8 +53,8 @@ def run(arguments: Namespace) -> int:
         found = explore(script, progress=progress, **given, **options)
     finally:
         sys.stderr.write("\x1b[K" if shown else "")
-    if arguments.map:
-        write_atomically(arguments.map, story_map(script, found, **options).svg.encode())
+    if links:
+        write_atomically(arguments.map, story_map(links, found).svg.encode())
     if arguments.json:
         say_json(_as_json(found))
     else:

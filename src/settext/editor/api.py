@@ -4,12 +4,9 @@ import os
 import secrets
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from settext.core.errors import SetTextError, UsageError, excerpt
-from settext.draw.pictures import ImagePainter
-from settext.draw.theme import Theme
 from settext.editor import Asked, Json, saving
 from settext.editor.anchors import Anchor, Location
 from settext.editor.drafts import Drafts
@@ -23,15 +20,70 @@ REQUESTS = "revision", "view", "edit", "save", "discard", "play", "step", "map"
 _READ_ONLY = "This preview was started with --read-only."
 
 
-@dataclass
 class Selection:
-    """As much of a selection as exists."""
+    """As much as exists of the text that a request names, by its anchor or its file and id."""
 
-    language: str
-    name: str = ""
-    file: Editable | None = None
-    anchor: Anchor | None = None
-    errors: dict[str, str] = field(default_factory=dict)
+    def __init__(self, asked: Asked, snapshots: Snapshots, drafts: Drafts) -> None:
+        self._workspace, self._drafts = snapshots.last, drafts
+        self.name, self.language = "", asked.get("language", "")
+        self.file: Editable | None = None
+        self.anchor: Anchor | None = None
+        self.errors: dict[str, str] = {}
+        anchor, languages = drafts.find(asked.get("anchor", "")), snapshots.last.paths
+        if not self.language or self.language not in languages:
+            self.language = snapshots.last.default_language
+            if anchor and anchor.shown_in.language in languages:
+                self.language = anchor.shown_in.language
+        if snapshots.fault:
+            self.anchor = anchor if anchor and anchor.draft else None
+            self.errors["file"] = error_message(snapshots.fault)
+        elif anchor:
+            self._follow(anchor)
+        else:
+            self._pick(asked.get("file", ""), asked.get("id", ""), blamed="file")
+
+    def _follow(self, anchor: Anchor) -> None:
+        names, was_in = self._workspace.open_files.get(anchor.path, ()), anchor.shown_in.language
+        if own := next((it for it in names if it.language == self.language), None):
+            self._open(own.name)
+        elif was_in != self.language and was_in in self._workspace.paths:
+            self._pick(anchor.shown_in.name, anchor.id, blamed="language")
+            return
+        if anchor.draft or (own and anchor.is_unchanged):
+            self.anchor = anchor
+        elif own and anchor.location:
+            # The old anchor stays as it is, for keystrokes that are still on their way.
+            self.anchor = self._drafts.at(anchor.location._replace(is_certain=True), own)
+        else:
+            self.errors.setdefault("file", anchor.why_lost)
+
+    def _pick(self, name: str, id: str, blamed: str) -> None:
+        languages, language = self._workspace.paths, self.language
+        paths = languages[language]
+        if not (found := _namesake(name, paths) if name else next(iter(paths))):
+            if any(_namesake(name, each) for each in languages.values()):
+                self.errors["language"] = f"{language_label(language)} has no {excerpt(name)}."
+            else:
+                self.errors["file"] = f"'{excerpt(name)}' is not one of the open files."
+            return
+        self._open(found)
+        if not self.file:
+            return
+        id = id or next(iter(self.file.texts), "")
+        if id in self.file.texts:
+            self.anchor = self._drafts.at(Location(paths[found], id, self.file), self.shown_in)
+        elif not id:
+            self.errors["file"] = f"{found} is empty."
+        else:
+            where = f" in {language_label(language)}" if len(languages) > 1 else ""
+            self.errors[blamed] = f"{found} has no id {excerpt(id)}{where}."
+
+    def _open(self, name: str) -> None:
+        self.name = name
+        try:
+            self.file = self._workspace.editable(self._workspace.paths[self.language][name])
+        except SetTextError as error:
+            self.errors["file"] = error_message(error)
 
     @property
     def shown_in(self) -> OpenFile:
@@ -54,70 +106,6 @@ def language_label(language: str) -> str:
     return f"{icu.Locale(language).getDisplayLanguage(icu.Locale('en'))} ({language})"
 
 
-def selection_asked(asked: Mapping[str, str], snapshots: Snapshots, drafts: Drafts) -> Selection:
-    workspace, anchor = snapshots.last, drafts.find(asked.get("anchor", ""))
-    language = asked.get("language", "")
-    if language not in workspace.paths or not language:
-        is_open = anchor and anchor.shown_in.language in workspace.paths
-        language = anchor.shown_in.language if anchor and is_open else workspace.default_language
-    selection = Selection(language)
-    if snapshots.fault:
-        selection.anchor = anchor if anchor and anchor.draft else None
-        selection.errors["file"] = error_message(snapshots.fault)
-        return selection
-    name, id, blamed = asked.get("file", ""), asked.get("id", ""), "file"
-    if anchor:
-        here = (it for it in snapshots.files.get(anchor.path, ()) if it.language == language)
-        own, was_in = next(here, None), anchor.shown_in.language
-        if own or was_in == language or was_in not in workspace.paths:
-            return _at_anchor(selection, own and own.name, anchor, snapshots, drafts)
-        name, id, blamed = anchor.shown_in.name, anchor.id, "language"
-    paths = workspace.paths[language]
-    if not (found := _namesake(name, paths) if name else next(iter(paths))):
-        is_elsewhere = any(_namesake(name, each) for each in workspace.paths.values())
-        if is_elsewhere:
-            selection.errors["language"] = f"{language_label(language)} has no {excerpt(name)}."
-        else:
-            selection.errors["file"] = f"'{excerpt(name)}' is not one of the open files."
-        return selection
-    if not (file := _open(selection, found, snapshots)):
-        return selection
-    if (id := id or next(iter(file.texts), "")) in file.texts:
-        selection.anchor = drafts.at(Location(paths[found], id, file), OpenFile(language, found))
-    elif not id:
-        selection.errors["file"] = f"{found} is empty."
-    else:
-        where = f" in {language_label(language)}" if len(workspace.paths) > 1 else ""
-        selection.errors[blamed] = f"{found} has no id {excerpt(id)}{where}."
-    return selection
-
-
-def _at_anchor(
-    selection: Selection, name: str | None, anchor: Anchor, snapshots: Snapshots, drafts: Drafts
-) -> Selection:
-    if name:
-        _open(selection, name, snapshots)
-    location = anchor.location
-    if anchor.draft:
-        selection.anchor = anchor
-    elif location and name:
-        # The old anchor stays as it is, for keystrokes that are still on their way.
-        seen, shown_in = location._replace(is_certain=True), OpenFile(selection.language, name)
-        selection.anchor = anchor if anchor.is_unchanged else drafts.at(seen, shown_in)
-    else:
-        selection.errors.setdefault("file", anchor.why_lost)
-    return selection
-
-
-def _open(selection: Selection, name: str, snapshots: Snapshots) -> Editable | None:
-    selection.name = name
-    try:
-        selection.file = snapshots.last.editable(snapshots.last.paths[selection.language][name])
-    except SetTextError as error:
-        selection.errors["file"] = error_message(error)
-    return selection.file
-
-
 def _namesake(name: str, names: Mapping[str, str]) -> str | None:
     """To the game, the letter case and the ending of a file's name do not matter."""
 
@@ -138,8 +126,6 @@ class Preview:
         self.drafts = Drafts(self.snapshots, drafts_folder)
         self._lock = threading.Lock()
         self._read_only, self._run = read_only, secrets.token_hex(4)
-        self._painters: dict[str | None, ImagePainter] = {}
-        self._painted_snapshot = 0
         self._plays = Plays()
 
     def answer(self, name: str, asked: Asked) -> Json:
@@ -164,10 +150,7 @@ class Preview:
         return {"revision": self._revision}
 
     def view(self, asked: Asked) -> Json:
-        selection, workspace = (
-            selection_asked(asked, self.snapshots, self.drafts),
-            self.snapshots.last,
-        )
+        selection, workspace = Selection(asked, self.snapshots, self.drafts), self.snapshots.last
         is_open, language = not self.snapshots.fault, selection.language
         shown = self._shown(asked, selection)
         query = asked.get("query", "").strip() if is_open else ""
@@ -229,8 +212,7 @@ class Preview:
         if anchor.draft and (objection := saving.objection(anchor.location, anchor.draft.text)):
             selection.errors["text"] = objection
         try:
-            panels = self._panels(asked, selection)
-            shown = panels.describe(self._painter_for(panels))
+            shown = self._panels(asked, selection).describe()
         except SetTextError as error:
             selection.errors["file"] = error_message(error)
             return None
@@ -239,14 +221,6 @@ class Preview:
             return None
         selection.errors = shown.pop("errors", {}) | selection.errors
         return shown
-
-    def _painter_for(self, panels: Panels) -> ImagePainter:
-        if self._painted_snapshot != self.snapshots.number:
-            self._painters, self._painted_snapshot = {}, self.snapshots.number
-        path = panels.settings.theme
-        if path not in self._painters:
-            self._painters[path] = ImagePainter(Theme.load(path) if path else None)
-        return self._painters[path]
 
     def edit(self, asked: Asked) -> Json:
         if "text" not in asked:
@@ -262,7 +236,7 @@ class Preview:
 
     def save(self, asked: Asked) -> Json:
         one = self.drafts.find(asked.get("anchor", ""))
-        anchors = self.drafts.all() if asked.get("all") else [one] if one and one.draft else []
+        anchors = [it for it in self.drafts.all() if asked.get("all") or it is one]
         # Consent to overwrite a changed text is none to overwrite what may be another.
         is_as_shown = one and asked.get("why", one.why) == one.why
         is_forced = asked.get("force") and is_as_shown and not asked.get("all")
@@ -296,14 +270,14 @@ class Preview:
         return {"revision": self._revision}
 
     def play(self, asked: Asked) -> Json:
-        panels = self._panels(asked, selection_asked(asked, self.snapshots, self.drafts))
-        return self._plays.start(panels.playables(), self._painter_for(panels).context.theme, asked)
+        panels = self._panels(asked, Selection(asked, self.snapshots, self.drafts))
+        return self._plays.start(panels.playables(), panels.painter.context.theme, asked)
 
     def step(self, asked: Asked) -> Json:
         return self._plays.step(asked)
 
     def map(self, asked: Asked) -> Json:
-        selection = selection_asked(asked, self.snapshots, self.drafts)
+        selection = Selection(asked, self.snapshots, self.drafts)
         drawn = self._panels(asked, selection).story_map()
         return drawn | {"revision": self._revision, "language": selection.language}
 

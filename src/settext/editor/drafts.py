@@ -27,17 +27,11 @@ from settext.project.watch import Identity, identity_of
 VERSION = 2
 
 _SELECTIONS_KEPT = 50
+_ANCHORS_KEPT = 2000
+_DISPLACED = "Another unsaved edit is now in this one's place."
 _DAMAGE = (OSError, FileError, ValueError, LookupError, TypeError, RecursionError)
 _NAME = re.compile(r"[0-9a-f]{16}\.json")
 _VERSION_NAMED = re.compile(rb'"of": "(\w+)"')
-_STRINGS = ("opened", "path", "former_path", "language", "file", "id", "saved")
-_FORM: dict[str, type] = {
-    **dict.fromkeys((*_STRINGS, "started_from", "text", "tab", "outline", "context", "of"), str),
-    "is_guess": bool,
-    "was_unclear": bool,
-    "others": list,
-    "identity": list,
-}
 
 
 def state_folder() -> Path:
@@ -66,7 +60,7 @@ def lasting_secret(folder: Path) -> bytes:
 
 class DraftFolder:
     def __init__(self, path: Path, opened: str) -> None:
-        self._path, self._opened = path, opened
+        self._path, self._selections, self._opened = path, path.with_name("selections"), opened
         self._stamps: dict[str, Identity] = {}
         self._unwritten: dict[str, tuple[Anchor, str]] = {}
         self._unread: list[str] = []
@@ -96,7 +90,7 @@ class DraftFolder:
     def keep_selection(self, anchor: Anchor) -> None:
         if anchor.draft or self._selected == (anchor.token, anchor.origin):
             return
-        self._selected, folder = (anchor.token, anchor.origin), self._path.with_name("selections")
+        self._selected, folder = (anchor.token, anchor.origin), self._selections
         with suppress(OSError, FileError):  # No work is lost with it.
             self._write(folder / f"{anchor.token}.json", anchor)
             for file in sorted(folder.glob("*.json"), key=os.path.getmtime)[:-_SELECTIONS_KEPT]:
@@ -105,7 +99,7 @@ class DraftFolder:
     def selection(self, token: str) -> Anchor | None:
         if _NAME.fullmatch(name := f"{token}.json"):
             with suppress(*_DAMAGE):
-                file = self._path.with_name("selections") / name
+                file = self._selections / name
                 return replace(_anchor_in(file, json.loads(file.read_bytes())), draft=None)
         return None
 
@@ -118,7 +112,7 @@ class DraftFolder:
 
     def _drop_unused(self, versions: Path) -> None:
         with suppress(OSError):
-            users = [*self._path.glob("*.json"), *versions.with_name("selections").glob("*.json")]
+            users = [*self._path.glob("*.json"), *self._selections.glob("*.json")]
             used = {it for each in users for it in _VERSION_NAMED.findall(each.read_bytes())}
             for file in versions.glob("*.json"):
                 if os.fsencode(file.stem) not in used:
@@ -185,7 +179,7 @@ def _record(anchor: Anchor, opened: str) -> dict[str, Any]:
         "file": anchor.shown_in.name,
         "path": origin.path,
         "former_path": anchor.former_path,
-        "identity": anchor.identity,
+        "identity": list(anchor.identity),
         "id": origin.id,
         "is_guess": origin.is_guess,
         "was_unclear": origin.was_unclear,
@@ -198,7 +192,8 @@ def _record(anchor: Anchor, opened: str) -> dict[str, Any]:
 
 def _anchor_in(file: Path, record: dict[str, Any]) -> Anchor:
     record = {"context": "", "of": "", **record}
-    is_sound = all(isinstance(record[key], kind) for key, kind in _FORM.items())
+    blank = _record(Anchor(Origin("", "", ""), OpenFile("", "")), "")
+    is_sound = all(isinstance(record[key], type(value)) for key, value in blank.items())
     if not is_sound or not all(isinstance(each, str) for each in record["others"]):
         raise ValueError("a value is of the wrong type")
     version, context, hashes = None, record["context"], record["outline"].split()
@@ -229,10 +224,6 @@ def _read_version(file: Path) -> Version:
     if hash_of(text) != file.stem:
         raise ValueError("it is not as it was written")
     return Version(file.stem, outline, paths)
-
-
-_ANCHORS_KEPT = 2000
-_DISPLACED = "Another unsaved edit is now in this one's place."
 
 
 class Drafts:

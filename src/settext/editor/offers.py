@@ -92,7 +92,7 @@ def to_insert(placeholder: Placeholder, shown: Setup) -> Json:
     if marker := plural[1]:
         start, needed = f"[{marker} {plural[2]}", categories_of_whole_numbers(marker, language)
         names = [name for name in CLDR_ORDER if name in (*needed, "other")]
-        blank = "%" * ("%" in text) + " " * ("% " in text) + "…"
+        blank = next(it for it in ("% ", "%", "") if it in text) + "…"
         text = start + "".join(f' {name}="{blank}"' for name in names) + "/]"
         taken = (
             form_name(marker, {**dict.fromkeys(names, ""), "value": it}, language) for it in numbers

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from PIL.Image import Image
 
@@ -22,7 +22,7 @@ from settext.draw.pictures import ImagePainter, data_url, draw_view, still_views
 from settext.editor import Asked, Json
 from settext.editor.workspace import Drafted, OpenFile, Workspace
 from settext.exploration.explorer import explore
-from settext.exploration.map import require_map, story_map
+from settext.exploration.map import map_links, story_map
 from settext.markup.setup import Setup
 from settext.project.document.interface import (
     Document,
@@ -65,7 +65,7 @@ def add_boxes(pane: Json, boxes: Iterable[Json], most: int) -> None:
 
 
 def box_json(image: Image, text: str, field: str = "") -> Json:
-    return {"image": data_url(image), "width": image.width, "text": text, "field": field or None}
+    return {"image": data_url(image), "size": image.size, "text": text, "field": field or None}
 
 
 def _boxes_of(playable: Playable, painter: ImagePainter) -> Iterator[Json]:
@@ -95,48 +95,28 @@ def error_message(error: SetTextError) -> str:
     return f"{', '.join(parts)}: {error.cause}" if parts else error.cause
 
 
-class Assignments(NamedTuple):
-    sound: list[str]
-    notes: list[Json]
-    faults: list[str]
-
-
-def _read_assignments(text: str, judge: Callable[[str], str | None]) -> Assignments:
-    """`judge` raises a `UsageError` for a row that cannot apply, and may return a remark."""
-    read = Assignments([], [], [])
-    for line, row in enumerate(text.split("\n")):
-        try:
-            if not row.strip():
-                continue
-            if remark := judge(row):
-                read.notes.append({"line": line, "severity": "note", "message": remark})
-            read.sound.append(row)
-        except UsageError as error:
-            read.faults.append(error.cause)
-            quoted = f"'{excerpt(row)}'"  # The page shows the row itself.
-            cause = error.cause.removeprefix(f"in {quoted}, ").removeprefix(f"{quoted} ")
-            read.notes.append({"line": line, "severity": "error", "message": cause})
-    return read
-
-
 class Panels(ABC):
     """`request` has the page's inputs: `state`, and what each menu is set to."""
 
-    def __init__(self, id: str, request: Asked, settings: Settings) -> None:
-        self.id, self.request, self.settings = id, request, settings
+    def __init__(self, workspace: Workspace, id: str, request: Asked, settings: Settings) -> None:
+        self.workspace, self.id, self.request, self.settings = workspace, id, request, settings
         self._errors: dict[str, str] = {}
+        self._state_notes: list[Json] = []
 
-    def describe(self, painter: ImagePainter) -> Json:
+    @property
+    def painter(self) -> ImagePainter:
+        return self.workspace.painter(self.settings.theme)
+
+    def describe(self) -> Json:
         """Return every panel. A fault leaves out those that depend on it, and is in `errors`."""
-        state = self._attempt(lambda: self.state, Assignments([], [], []))
-        if state.faults:
-            self._errors["state"] = state.faults[0]
+        painter = self.painter
+        self._attempt(lambda: self.state)
         return {
             "panes": self._attempt(lambda: self._panes(painter), []),
             "plays": self._attempt(lambda: [each.name for each in self.playables()], []),
             "guard": self._attempt(self._guard, ""),
             "findings": self._attempt(lambda: list(islice(self._findings(), _FINDINGS_SHOWN))),
-            "state_notes": state.notes,
+            "state_notes": self._state_notes,
             "errors": self._errors,
         }
 
@@ -148,8 +128,23 @@ class Panels(ABC):
             return otherwise
 
     @cached_property
-    def state(self) -> Assignments:
-        return _read_assignments(self.request.get("state", ""), self._judge)
+    def state(self) -> list[str]:
+        """The rows of State that can apply. Reading them makes the notes on all."""
+        sound, self._state_notes = [], []
+        for line, row in enumerate(self.request.get("state", "").split("\n")):
+            if not row.strip():
+                continue
+            try:
+                severity, message = "note", self._judge(row)
+                sound.append(row)
+            except UsageError as error:
+                self._errors.setdefault("state", error.cause)
+                quoted = f"'{excerpt(row)}'"  # The page shows the row itself.
+                message = error.cause.removeprefix(f"in {quoted}, ").removeprefix(f"{quoted} ")
+                severity = "error"
+            if message:
+                self._state_notes.append({"line": line, "severity": severity, "message": message})
+        return sound
 
     def story_map(self) -> Json:
         raise UsageError("a catalog has no map; open its source")
@@ -176,11 +171,10 @@ class EntryPanels(Panels):
     """A line, row or node."""
 
     def __init__(self, drafted: Drafted, file: OpenFile, id: str, request: Asked) -> None:
-        self._drafted = drafted
-        self._workspace = workspace = drafted.workspace
+        self._drafted, workspace = drafted, drafted.workspace
         self._language, self._name = file
         document = drafted.document(file.name, file.language)
-        super().__init__(id, request, document.settings)
+        super().__init__(workspace, id, request, document.settings)
         options = _options_in(workspace, file.language)
         if (layout := request.get("layout")) in workspace.layouts:
             options["language"] = options["slot"] = layout
@@ -198,10 +192,10 @@ class EntryPanels(Panels):
         return (document for _, document in self._drafted.documents(self._language))
 
     def _document_at(self, path: str) -> Document | None:
-        name = self._workspace.name_of(path, self._language)
+        name = self.workspace.name_of(path, self._language)
         return self._drafted.document(name, self._language) if name else None
 
-    def describe(self, painter: ImagePainter) -> Json:
+    def describe(self) -> Json:
         document, id = self._document, self.id
         text = document.texts[id]
         line_break = None if document.multiline else _LINE_BREAK.search(text)
@@ -209,7 +203,7 @@ class EntryPanels(Panels):
         def links(find: Callable[[str], Iterable[EntryLink]], most: int | None = None) -> Any:
             return self._attempt(lambda: [*map(self._link, islice(find(id), most))], [])
 
-        return super().describe(painter) | {
+        return super().describe() | {
             "fields": [
                 {"name": name, "text": text[start:end], "range": [start, end]}
                 for name, start, end in document.fields(id)
@@ -223,7 +217,7 @@ class EntryPanels(Panels):
 
     def _name_of(self, path: str) -> str | None:
         is_own = path == self._document.path
-        return self._name if is_own else self._workspace.name_of(path, self._language)
+        return self._name if is_own else self.workspace.name_of(path, self._language)
 
     def _link(self, link: EntryLink) -> Json:
         label, document, id, inner = link
@@ -236,9 +230,9 @@ class EntryPanels(Panels):
 
     def story_map(self) -> Json:
         script, options, nodes = self._document.script, self._document.scope.options, {}
-        require_map(script, **options)
+        links = map_links(script, **options)
         found = explore(script, states=_STATES_FOR_MAP, **options)
-        svg, lines = story_map(script, found, **options)
+        svg, lines = story_map(links, found)
         for node, line in lines.items():
             name = self._name_of(line.path)
             document = name and self._drafted.document(name, self._language)
@@ -248,7 +242,7 @@ class EntryPanels(Panels):
         return {"svg": svg, "nodes": nodes, "remark": remark}
 
     def playables(self) -> list[Playable]:
-        return self._document.playables(self.id, self.state.sound)
+        return self._document.playables(self.id, self.state)
 
     def _judge(self, assignment: str) -> str | None:
         state_for(self._document.script, [assignment])
@@ -266,7 +260,7 @@ class EntryPanels(Panels):
 
     def _panes(self, painter: ImagePainter) -> list[Json]:
         document = self._document
-        if self._compared != "source" or not self._workspace.originals:
+        if self._compared != "source" or not self.workspace.originals:
             return [self._pane("", each, self.id, painter) for each in self._shown]
         try:
             if self._is_source(document.script):
@@ -295,17 +289,17 @@ class EntryPanels(Panels):
         """Draw an entry's boxes. A fault, even in starting its dialogue, is the pane's message."""
         shown = empty_pane(label)
         try:
-            playables = document.playables(id, self.state.sound)
+            playables = document.playables(id, self.state)
             shown["title"] = ": ".join(filter(None, (label, title_of(document.setup))))
             for playable in playables:  # A fault in one field leaves the others to be drawn.
                 add_boxes(shown, _boxes_of(playable, painter), _BOXES_SHOWN)
-            shown["message"] = shown["message"] or document.remark_on_play(id, self.state.sound)
+            shown["message"] = shown["message"] or document.remark_on_play(id, self.state)
         except SetTextError as error:
             shown["message"] = error_message(error)
         return shown
 
     def _paired(self, script: Script) -> Script | None:
-        originals = self._workspace.originals
+        originals = self.workspace.originals
         return originals.original_of(Path(script.path)) if originals else None
 
     def _is_source(self, script: Script) -> bool:
@@ -317,10 +311,10 @@ class EntryPanels(Panels):
         if not (original := self._paired(script)) or self._is_source(script):
             return None
         # A source that is one map says nothing of the common lines that were opened with it.
-        is_extra = script.is_table and real_path(script.path).name != self._workspace.title
+        is_extra = script.is_table and real_path(script.path).name != self.workspace.title
         if is_extra and file_key(original.path) != file_key(script.path):
             return None
-        if names := self._workspace.open_files.get(str(real_path(original.path))):
+        if names := self.workspace.open_files.get(str(real_path(original.path))):
             language, name = names[0]
             return self._drafted.document(name, language).script  # With its unsaved edits.
         return original

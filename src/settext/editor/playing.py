@@ -7,7 +7,6 @@ own time, and the page tells when it has put a prompt on the screen.
 import json
 import math
 import secrets
-from collections.abc import Mapping
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -18,7 +17,7 @@ from settext.draw.lettering import Blits
 from settext.draw.painter import Painter
 from settext.draw.pictures import ImagePainter, data_url
 from settext.draw.theme import Theme
-from settext.editor import Json
+from settext.editor import Asked, Json
 from settext.editor.panels import error_message
 from settext.layout.passage import SPRITE_LETTER
 from settext.markup.marks import PromptKind
@@ -30,12 +29,17 @@ from settext.runtime.unhosted import unhosted, why_not_back
 
 STAMPS_KEPT = 1000
 PIXELS_KEPT = 8_000_000
+PLAYS_KEPT = 16
 
 _SHAPE = 9 / 16
 _BOX_SHARE = 0.4
 """Of the screen's height. The rest is for options, portraits and bubbles."""
 _WIDTHS = 200, 2400
 _LARGEST_SIDE = 4000
+_LONGEST_GAP = 0.5
+"""While a page is silent, its play stands still. This is longer than any gap in a flurry."""
+_LONGEST_ENTRY = 1000
+_BACKLOG_READ_OUT = 20
 
 
 class _Stamp(NamedTuple):
@@ -49,12 +53,12 @@ class Screen:
     def __init__(self, dialogue: Dialogue, theme: Theme, *, reduced_motion: bool) -> None:
         still = ImagePainter(theme)
         width, height = still.size(still.fitted(dialogue).box)
-        area, numbers = dialogue._player.setup.area, count()
-        self._is_pixel_art = theme.pixel or bool(area.font.grid)
-        if self._is_pixel_art and dialogue._player.setup.rules.adapts_to_screen:
+        setup, numbers = dialogue._player.setup, count()
+        self._is_pixel_art = theme.pixel or bool(setup.area.font.grid)
+        if self._is_pixel_art and setup.rules.adapts_to_screen:
             # Or the painter would give a pixel font all of the screen's width. It rounds up.
-            unit = area.font.em / still.em
-            dialogue.configure(width=(math.floor(area.width / unit + 1e-6) - 1e-9) * unit)
+            unit = setup.area.font.em / still.em
+            dialogue.configure(width=(math.floor(setup.area.width / unit + 1e-6) - 1e-9) * unit)
         self.painter = Painter(
             lambda image: _Stamp(next(numbers), image),
             theme=theme,
@@ -85,7 +89,7 @@ class Screen:
         """Return the option at a point, which is given in shares of the last frame's sides."""
         return self.painter.option_at(across * self._shown_size[0], down * self._shown_size[1])
 
-    def frame(self, controls: Controls) -> dict[str, Any]:
+    def frame(self, controls: Controls) -> Json:
         painter = self.painter
         blits = painter.draw(controls, self.size)
         if painter.drawn_rect.y < 0:  # Some boxes grow with their text.
@@ -125,14 +129,6 @@ class Screen:
         return forgotten
 
 
-PLAYS_KEPT = 16
-
-_LONGEST_GAP = 0.5
-"""While a page is silent, its play stands still. This is longer than any gap in a flurry."""
-_LONGEST_ENTRY = 1000
-_BACKLOG_READ_OUT = 20
-
-
 class Input(NamedTuple):
     """One thing that happened in the page. `Playing._apply` lists the kinds."""
 
@@ -169,38 +165,39 @@ class Input(NamedTuple):
         return has_texts and has_numbers and isinstance(self.number, int)
 
 
-class Playing:
+class Playing(Controls):
+    """The front end for one page's play, as `DialogueBox` is for a game."""
+
     def __init__(self, dialogue: Dialogue, theme: Theme, *, reduced_motion: bool = False) -> None:
         self.screen = Screen(dialogue, theme, reduced_motion=reduced_motion)
-        self._said: list[str] = []
-        self._events: list[str] = []
-        self.controls = Controls(theme=theme, on_text=self._said.append, rollback=True)
-        self.screen.painter.fit(self.controls, self.screen.size)
-        self.controls.show(unhosted(dialogue))
-        self._now = 0.0
+        self._read_out: list[str] = []
+        self._commands_run: list[str] = []
+        super().__init__(theme=theme, on_text=self._read_out.append, rollback=True)
+        self.screen.painter.fit(self, self.screen.size)
+        self.show(unhosted(dialogue))
+        self._page_time = 0.0
         self._prompt_seen = 0
-        """The `_prompt_in_view` of the frame that the page had up at `_now`."""
+        """The `_prompt_in_view` of the frame that the page had up at `_page_time`."""
 
     def step(self, inputs: list[Input]) -> Json:
         for each in inputs:
             self._run_until(each.at)
             self._apply(each)
-        self._run_until(self._now)
-        return {**self.screen.frame(self.controls), **self._beside_the_picture()}
+        self._run_until(self._page_time)
+        return {**self.screen.frame(self), **self._beside_the_picture()}
 
     def _run_until(self, time: float) -> None:
-        seconds, self._now = min(max(time - self._now, 0), _LONGEST_GAP), max(time, self._now)
-        self._events += [event.command for event in self.controls.update(seconds)]
+        seconds = min(max(time - self._page_time, 0), _LONGEST_GAP)
+        self._page_time = max(time, self._page_time)
+        self._commands_run += [event.command for event in self.update(seconds)]
 
     @property
     def _prompt_in_view(self) -> int:
         """Tells one prompt from the next; 0 if none shows."""
-        dialogue = self.controls.dialogue
-        is_shown = dialogue.prompt and not self.controls.backlog.is_open
-        return dialogue._player.prompts_asked if is_shown else 0
+        is_shown = self.dialogue.prompt and not self.backlog.is_open
+        return self.dialogue._player.prompts_asked if is_shown else 0
 
     def _apply(self, given: Input) -> None:
-        controls = self.controls
         match given.kind:
             case "time":
                 pass
@@ -209,78 +206,73 @@ class Playing:
             case "shown":
                 self._prompt_seen = given.number
                 # A prompt is new for a moment after the box was last out of sight.
-                controls.hidden = bool(given.number)
-                self._run_until(self._now)
-                controls.hidden = False
+                self.hidden = bool(given.number)
+                self._run_until(self._page_time)
+                self.hidden = False
             case "release" if given.action == "rollback":
                 pass
             case "release":
-                controls.release(given.action)
+                self.release(given.action)
             case "release_all":
-                controls.release_all()
+                self.release_all()
             case _ if self._prompt_seen == self._prompt_in_view:
                 self._act(given)
             case _ if self._prompt_in_view and given.is_hurrying:
-                controls.press("confirm", repeat=True)  # The flurry goes on, and answers nothing.
+                self.press("confirm", repeat=True)  # The flurry goes on, and answers nothing.
 
     def _act(self, given: Input) -> None:
         """Do what was meant for the very prompt that shows, or for none."""
-        controls = self.controls
         match given.kind:
             case "press" if given.action == "rollback":
-                if not (given.repeat or controls.backlog.is_open):
-                    controls._let_go()
-                    controls.dialogue.rollback()
+                if not (given.repeat or self.backlog.is_open):
+                    self._let_go()
+                    self.dialogue.rollback()
             case "press":
-                controls.press(given.action, repeat=bool(given.repeat))
+                self.press(given.action, repeat=bool(given.repeat))
             case "point":
-                controls.point(self.screen.option_at(given.x, given.y))
+                self.point(self.screen.option_at(given.x, given.y))
             case "click":
-                controls.click(self.screen.option_at(given.x, given.y))
+                self.click(self.screen.option_at(given.x, given.y))
             case "scroll":
-                controls.scroll(given.number)
+                self.scroll(given.number)
             case "choose" if self._prompt_in_view:
-                controls._input.select(given.number)
-                if controls._input.selected != given.number or controls.takes_entry:
+                self._input.select(given.number)
+                if self._input.selected != given.number or self.takes_entry:
                     return
                 if given.repeat:
-                    controls.press("confirm")
+                    self.press("confirm")
                 else:
-                    controls._accept()  # Who has gone to the option's button has seen it.
-            case "enter" if controls.takes_entry:
+                    self._accept()  # Who has gone to the option's button has seen it.
+            case "enter" if self.takes_entry:
                 # The page's own field does the editing, so this is all of its text.
-                while controls._input.entry:
-                    controls._input.erase()
-                controls.type(given.text[:_LONGEST_ENTRY])
-                controls.compose(given.composing[:_LONGEST_ENTRY])
+                while self._input.entry:
+                    self._input.erase()
+                self.type(given.text[:_LONGEST_ENTRY])
+                self.compose(given.composing[:_LONGEST_ENTRY])
 
     def _beside_the_picture(self) -> Json:
-        controls, dialogue = self.controls, self.controls.dialogue
-        said, events, self._events = list(self._said), self._events, []
-        self._said.clear()
+        said, events, prompt = list(self._read_out), self._commands_run, self.dialogue.prompt
+        self._read_out.clear()
+        self._commands_run = []
         return {
             "said": said,
             "events": events,
-            "wait": dialogue.wait,
-            "history": dialogue.history_position,
-            "why_not_back": why_not_back(controls),
-            "can_rollback": dialogue.can_rollback and not controls.backlog.is_open,
-            "auto": controls.auto_advance,
-            "backlog": self._backlog() if controls.backlog.is_open else None,
-            "prompt": self._prompt(dialogue.prompt)
-            if dialogue.prompt and self._prompt_in_view
-            else None,
+            "wait": self.dialogue.wait,
+            "history": self.dialogue.history_position,
+            "why_not_back": why_not_back(self),
+            "can_rollback": self.dialogue.can_rollback and not self.backlog.is_open,
+            "auto": self.auto_advance,
+            "backlog": self._log() if self.backlog.is_open else None,
+            "prompt": self._prompt(prompt) if prompt and self._prompt_in_view else None,
         }
 
-    def _backlog(self) -> list[str]:
-        backlog = self.controls.backlog
-        newest = range(len(backlog))[-_BACKLOG_READ_OUT:]
-        return [_readable(backlog[index].text) for index in newest]
+    def _log(self) -> list[str]:
+        newest = range(len(self.backlog))[-_BACKLOG_READ_OUT:]
+        return [_readable(self.backlog[index].text) for index in newest]
 
     def _prompt(self, prompt: Prompt) -> Json:
-        controls = self.controls
-        hides = controls.theme is not None and controls.theme.disabled_options == "hide"
-        is_new = self._prompt_seen != self._prompt_in_view or controls._is_prompt_new
+        hides = self.theme is not None and self.theme.disabled_options == "hide"
+        is_new = self._prompt_seen != self._prompt_in_view or self._is_prompt_new
         return {
             "number": self._prompt_in_view,
             "options": [
@@ -288,14 +280,14 @@ class Playing:
                 for index, label in enumerate(prompt.options)
                 if not (hides and index in prompt.disabled)
             ],
-            "selected": controls._input.selected,
+            "selected": self._input.selected,
             "previous": prompt.previous,
             "seconds_left": prompt.seconds_left,
             "can_cancel": prompt.can_cancel,
-            "entry": controls._input.entry if controls.takes_entry else None,
+            "entry": self._input.entry if self.takes_entry else None,
             "is_number": prompt.kind is PromptKind.NUMBER,
             "caption": _readable(prompt.caption.prose()) if prompt.caption else "",
-            "is_hasty": (is_new or controls._quick_presses > 0) and not controls._input.is_noticed,
+            "is_hasty": (is_new or self._quick_presses > 0) and not self._input.is_noticed,
         }
 
 
@@ -305,7 +297,7 @@ class Plays:
     def __init__(self) -> None:
         self._plays: dict[str, Playing] = {}
 
-    def start(self, playables: list[Playable], theme: Theme, asked: Mapping[str, str]) -> Json:
+    def start(self, playables: list[Playable], theme: Theme, asked: Asked) -> Json:
         """Play the `field` of that name, or the first."""
         playable = next((it for it in playables if asked.get("field", "") in ("", it.name)), None)
         if playable is None:
@@ -318,7 +310,7 @@ class Plays:
             del self._plays[next(iter(self._plays))]
         return {"play": token}
 
-    def step(self, asked: Mapping[str, str]) -> Json:
+    def step(self, asked: Asked) -> Json:
         """Return the next frame, or `lost` for a play that is gone, or the `fault` that ends it."""
         token = asked.get("play", "")
         if (playing := self._plays.pop(token, None)) is None or asked.get("end"):
@@ -327,7 +319,7 @@ class Plays:
             frame = playing.step(Input.list_from(asked.get("inputs", "")))
         except SetTextError as error:
             return {"fault": error_message(error)}
-        if playing.controls.active:
+        if playing.active:
             self._plays[token] = playing
         return frame
 

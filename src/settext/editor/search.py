@@ -172,7 +172,7 @@ def _excerpt_around(text: str, start: int, end: int) -> Json:
     if len(before) > _BEFORE:
         before = before[-_BEFORE:]
         before = "…" + (before.partition(" ")[2] or before)
-    after = after[:_AFTER].rstrip() + "…" * (len(after) > _AFTER)
+    after = after[:_AFTER].rstrip() + ("…" if len(after) > _AFTER else "")
     return {"text": before + match + after, "mark": [len(before), len(before) + len(match)]}
 
 

@@ -15,13 +15,13 @@ from settext.draw.context import View
 from settext.draw.pictures import ImagePainter, draw_view
 from settext.editor import Asked, Json
 from settext.editor.anchors import Anchor, Location
-from settext.editor.api import Preview, Selection, selection_asked
+from settext.editor.api import Preview, Selection
 from settext.editor.offers import to_insert
 from settext.editor.panels import CLEAR, Panels, add_boxes, box_json, empty_pane, title_of
 from settext.editor.saving import SaveRequest
 from settext.editor.search import search_units
 from settext.editor.units import TO_DO, Status, UnitRow, Units, statuses_named, to_do
-from settext.editor.workspace import Snapshots
+from settext.editor.workspace import Snapshots, Workspace
 from settext.markup.setup import Setup
 from settext.project.document.interface import CatalogUnit, Playable, fitted, part_notes
 from settext.project.picking import state_for
@@ -60,9 +60,8 @@ class CatalogPreview(Preview):
     def _units(self) -> Units | None:
         return None if self.snapshots.fault else self.snapshots.last.units
 
-    @property
     def _open_units(self) -> tuple[Units, Mapping[str, str]]:
-        """The catalog with its unsaved texts, for when one of its units is selected."""
+        """Return the catalog, which must be open, with its unsaved texts."""
         assert self._units
         return self._units, next(iter(self._typed().values()), {})
 
@@ -72,7 +71,7 @@ class CatalogPreview(Preview):
             if not asked.get("id"):
                 asked = {**asked, "id": next(to_do(units.order), units.order[0]).unit.id}
             anchor = self.drafts.find(asked.get("anchor", ""))
-            anchor = anchor or selection_asked(asked, self.snapshots, self.drafts).anchor
+            anchor = anchor or Selection(asked, self.snapshots, self.drafts).anchor
             if anchor and anchor.location:
                 self._show_rewording(anchor, anchor.location)
             elif anchor and not anchor.draft:
@@ -108,7 +107,7 @@ class CatalogPreview(Preview):
 
     def _listing(self, asked: Asked, selection: Selection) -> list[Json]:
         """List the selected unit's file, or what the filter lets through of all files."""
-        units, typed = self._open_units
+        units, typed = self._open_units()
         chosen = units.rows.get(selection.anchor.id) if selection.anchor else None
         if wanted := statuses_named(asked.get("only", "")):
             rows = [row for row in units.order if row.status in wanted or row is chosen]
@@ -117,13 +116,13 @@ class CatalogPreview(Preview):
         return units.listing(typed, rows)
 
     def _search(self, query: str, language: str) -> Json:
-        units, typed = self._open_units
+        units, typed = self._open_units()
         return search_units(units, query, typed)
 
     def _panels(self, asked: Asked, selection: Selection) -> Panels:
         id = selection.located().id
-        units, typed = self._open_units
-        return UnitPanels(units, id, asked, typed)
+        units, typed = self._open_units()
+        return UnitPanels(self.snapshots.last, units, id, asked, typed)
 
     def save(self, asked: Asked) -> Json:
         """Also accept an unchanged unit, mark one for `review`, or `accept` a finding.
@@ -221,8 +220,10 @@ def _source_then(anchor: Anchor | None) -> str | None:
 class UnitPanels(Panels):
     """A marked or unsaved translation is shown and checked as it would be once accepted."""
 
-    def __init__(self, units: Units, id: str, request: Asked, drafts: Mapping[str, str]) -> None:
-        super().__init__(id, request, units.source.shown.script.settings)
+    def __init__(
+        self, workspace: Workspace, units: Units, id: str, request: Asked, drafts: Mapping[str, str]
+    ) -> None:
+        super().__init__(workspace, id, request, units.source.shown.script.settings)
         self._units, self._source, self._drafts = units, units.source, drafts
         self._row = units.rows[id]
         self._unit, self._is_gone = self._row.unit, self._row.status is Status.OUTDATED
@@ -232,12 +233,12 @@ class UnitPanels(Panels):
     def _catalog(self) -> PairedCatalog:
         return self._units.catalog_with({**self._drafts, self.id: self.text})
 
-    def describe(self, painter: ImagePainter) -> Json:
+    def describe(self) -> Json:
         import icu
 
         language = standard_tag(self._catalog.locale or self._source.shown.area.language)
         script = icu.Script.getCode(icu.Locale(language).addLikelySubtags().getScript() or "Latn")
-        return super().describe(painter) | {
+        return super().describe() | {
             "syntax": self._source.syntax,
             "unit": self._notes(),
             "language": language,
@@ -247,7 +248,7 @@ class UnitPanels(Panels):
     def playables(self) -> list[Playable]:
         if self._is_gone:
             return []
-        start = partial(self._source.dialogue, self.id, self._catalog, self.state.sound)
+        start = partial(self._source.dialogue, self.id, self._catalog, self.state)
         return [Playable("", start)]
 
     def _judge(self, assignment: str) -> str | None:
@@ -255,7 +256,7 @@ class UnitPanels(Panels):
         return None
 
     def _panes(self, painter: ImagePainter) -> list[Json]:
-        source, state = self._source, self.state.sound
+        source, state = self._source, self.state
         original = empty_pane(f"Source: {_title_with_slot(source.original)}")
         translated = empty_pane(f"Translation: {_title_with_slot(source.shown)}")
         if self._is_gone:
@@ -299,7 +300,9 @@ class UnitPanels(Panels):
         entry, at = units.entry_of(row), units.positions[unit.id]
         notes = TranslatorNotes() if self._is_gone else self._source.notes(unit.id)
         placeholders = [] if self._is_gone else self._source.placeholders(unit.id)
-        previous = entry.previous * entry.needs_review or entry.source * row.is_reworded
+        previous = entry.previous if entry.needs_review else ""
+        if row.is_reworded and not previous:
+            previous = entry.source
         return {
             "status": row.status,
             "why": row.why,
@@ -335,7 +338,7 @@ class UnitPanels(Panels):
     def _candidates(self) -> Iterator[tuple[CatalogUnit, str, Json]]:
         """Yield what a merge left to decide, and then like units' translations, the best first."""
         units, own, texts = self._units, self._unit, ChainMap({**self._drafts}, self._units.texts)
-        notes = units.entry_of(self._row).notes * (self._row.status is Status.REVIEW)
+        notes = units.entry_of(self._row).notes if self._row.status is Status.REVIEW else ""
         for row in filter(None, map(OTHER_TRANSLATION.match, notes.splitlines())):
             if row[1] != texts[own.id] and "\\n" not in row[1]:  # That stands for a line break.
                 yield own, row[1], {"is_marked": True, "origin": row[0].partition(": ")[0]}
@@ -347,8 +350,8 @@ class UnitPanels(Panels):
         for (rank, _, text), (first, *more) in sorted(
             found.items(), key=lambda it: (it[0][0], -len(it[1]))
         ):
-            where = first.id + f" and {len(more)} more" * bool(more)
-            facts = first.speaker, where, "unsaved" * (first.id in self._drafts)
+            where = f"{first.id} and {len(more)} more" if more else first.id
+            facts = first.speaker, where, "unsaved" if first.id in self._drafts else ""
             yield first, text, {"is_marked": rank[2], "origin": " · ".join(filter(None, facts))}
 
     def _neighbour(self, row: UnitRow) -> Json:

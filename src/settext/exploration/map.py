@@ -42,23 +42,30 @@ class StoryMap(NamedTuple):
     """What each node stands for, by the id of its element. An unwritten one is not here."""
 
 
-def require_map(script: Script, /, **options: Unpack[DialogueOptions]) -> None:
-    """Raise a `UsageError` if no map can be drawn. This is quick, so ask before exploring."""
+class MapLinks(NamedTuple):
+    script: Script
+    links: list[_Link]
+    lines: dict[Key, Source | None]
+    """The line at each end, or None if it is unwritten."""
+
+
+def map_links(script: Script, /, **options: Unpack[DialogueOptions]) -> MapLinks:
+    """Raise a `UsageError` if no map can be drawn. This is quick, so ask before exploring.
+
+    The options are those that the script is explored with, since its rules read its links.
+    """
     if find_spec("pygraphviz") is None:
         raise UsageError(f"the map needs settext[map]; {how_to_get('map', 'pygraphviz')}")
-    if len(script) > MOST_NODES or len(_links(script, options)[0]) > MOST_LINKS:
+    if len(script) > MOST_NODES or len((found := _links(script, options)).links) > MOST_LINKS:
         most = f"{MOST_NODES:,} nodes or lines, and {MOST_LINKS:,} links"
         raise UsageError(f"{script.name} is too large for a map, which holds {most}")
+    return found
 
 
-def story_map(
-    script: Script, found: Exploration, /, **options: Unpack[DialogueOptions]
-) -> StoryMap:
-    """The options are those that the script was explored with, since its rules read its links."""
-    require_map(script, **options)
+def story_map(given: MapLinks, found: Exploration) -> StoryMap:
     import pygraphviz
 
-    (links, linked), marks = _links(script, options), _marks(found)
+    (script, links, linked), marks = given, _marks(found)
     known = {*marks, *found.reached_nodes}
     lines = linked | {key: script.source(key) for key in script if key in known}
     graph = pygraphviz.AGraph(directed=True, strict=False, label=_legend(), labelloc="t", **_FONT)
@@ -88,10 +95,7 @@ def story_map(
     return StoryMap(svg.decode(), {ids[key]: line for key, line in lines.items() if line})
 
 
-def _links(
-    script: Script, options: DialogueOptions
-) -> tuple[list[_Link], dict[Key, Source | None]]:
-    """Return the links, and the line at each end, or None if it is unwritten."""
+def _links(script: Script, options: DialogueOptions) -> MapLinks:
     links: list[_Link] = [*script.unwritten_links()]
     lines: dict[Key, Source | None] = {end: None for _, end, _ in links}
     lines |= {start: script.source(start) for start, _, _ in links}
@@ -103,7 +107,7 @@ def _links(
             lines.setdefault(start, link.line)
             lines.setdefault(end, link.target)
             links.append((start, end, link.role is not Role.BOX))
-    return list(dict.fromkeys(links)), lines
+    return MapLinks(script, list(dict.fromkeys(links)), lines)
 
 
 def _key(line: Source, script: Script) -> Key:

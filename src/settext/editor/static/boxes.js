@@ -25,12 +25,13 @@ function revealChange(before, after) {
 }
 
 function pane({ title, boxes, message }) {
-  const widest = Math.max(...boxes.map((box) => box.width));
+  const widest = Math.max(...boxes.map((box) => box.size[0]));
   const pictures = boxes.flatMap((box, index) => {
     const image = element("img", { src: box.image, alt: box.text, decoding: "sync" });
-    image.style.width = `min(${(100 * box.width) / widest}%, ${box.width}px)`;
+    const [width, height] = box.size;
+    image.style.width = `min(${(100 * width) / widest}%, ${width}px)`;
     // With its room known before it has loaded, the column keeps its place at each key.
-    image.style.aspectRatio = `${box.width} / ${heightOf(box.image)}`;
+    image.style.aspectRatio = `${width} / ${height}`;
     return [box.field && box.field !== boxes[index - 1]?.field && element("h4", {}, box.field), image];
   });
   return element(
@@ -41,10 +42,4 @@ function pane({ title, boxes, message }) {
     message && element("p", { className: "message" }, message),
     !boxes.length && !message && element("p", { className: "quiet" }, "This line shows no text."),
   );
-}
-
-// A PNG's height is in bytes 20 to 23.
-function heightOf(dataUrl) {
-  const header = atob(dataUrl.slice(dataUrl.indexOf(",") + 1).slice(0, 32));
-  return [...header.slice(20)].reduce((height, byte) => height * 256 + byte.charCodeAt(0), 0);
 }

@@ -27,6 +27,12 @@ export function say(node, text) {
   draw(node, text, () => text);
 }
 
+// Fills a menu with options, each [label, value].
+export const drawMenu = (node, options) => draw(node, options, () => options.map((each) => new Option(...each)));
+
+const isMac = /Mac|iPhone|iPad/.test(navigator.platform);
+export const spelt = (keys) => (isMac ? keys.replace("Ctrl", "⌘").replace("Alt", "⌥") : keys);
+
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 // The server counts code points; JavaScript counts UTF-16 units.

@@ -58,6 +58,5 @@ function action(label, act) {
 }
 
 function compared(...texts) {
-  return differences(...texts).map((ranges, index) =>
-    markupBlock(texts[index], syntax(), ranges.map((range) => ({ range, className: "differs" }))));
+  return differences(...texts).map((marks, index) => markupBlock(texts[index], syntax(), marks));
 }

@@ -16,7 +16,7 @@ export function mover(before, after) {
   return (offset) => (offset <= head ? offset : after.length - Math.min(tail, before.length - offset));
 }
 
-// For each of two texts, the ranges of the words that the other lacks.
+// For each of two texts, marks on the words that the other lacks.
 export function differences(...texts) {
   const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
   const words = texts.map((text) => Array.from(segmenter.segment(text), ({ segment, index }) => ({ segment, index })));
@@ -24,7 +24,7 @@ export function differences(...texts) {
   const [a, b] = words.map((each) => each.slice(head, each.length - tail));
   const shared = a.length * b.length > MOST_COMPARISONS ? new Set() : longestCommonSubsequence(a, b);
   return [a, b].map((each) =>
-    each.filter((word) => !shared.has(word)).map(({ segment, index }) => [index, index + segment.length]));
+    each.filter((word) => !shared.has(word)).map(({ segment, index }) => ({ range: [index, index + segment.length], className: "differs" })));
 }
 
 function longestCommonSubsequence(a, b) {

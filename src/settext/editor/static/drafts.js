@@ -33,7 +33,7 @@ export function render({ answer, refused, dropped }) {
 }
 
 function item(draft, why, buttons) {
-  const ranges = typeof draft.saved === "string" ? differences(draft.text, draft.saved)[0] : [];
+  const marks = typeof draft.saved === "string" ? differences(draft.text, draft.saved)[0] : [];
   const language = state.answer?.languages.length > 1 && draft.language && element("span", { className: "quiet" }, draft.language);
   const syntax = nounOf(draft.file) === "node" ? "yarn" : "settext";
   return element(
@@ -41,7 +41,7 @@ function item(draft, why, buttons) {
     { className: draft.status },
     element("h3", {}, element("span", {}, placeName(draft), " ", language), element("span", { className: "keys" }, ...buttons)),
     why && element("p", {}, why),
-    markupBlock(draft.text, syntax, ranges.map((range) => ({ range, className: "differs" }))),
+    markupBlock(draft.text, syntax, marks),
   );
 }
 

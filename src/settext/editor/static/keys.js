@@ -1,5 +1,5 @@
 // The keys that work anywhere in the page.
-import { $ } from "./common.js";
+import { $, spelt } from "./common.js";
 import { travel } from "./editor.js";
 import { redo, save, saveAll, undo } from "./edits.js";
 import { step } from "./navigation.js";
@@ -41,6 +41,4 @@ addEventListener("keydown", (event) => {
 });
 
 $("show-help").onclick = () => $("help").showModal();
-if (/Mac|iPhone|iPad/.test(navigator.platform)) {
-  for (const key of document.querySelectorAll("kbd")) key.textContent = key.textContent.replace("Ctrl", "⌘").replace("Alt", "⌥");
-}
+for (const key of document.querySelectorAll("kbd")) key.textContent = spelt(key.textContent);

@@ -1,5 +1,5 @@
 // How far a catalog has come, in all and by file, and what to do when it is done.
-import { $, button, counted, draw, element } from "./common.js";
+import { $, button, counted, draw, drawMenu, element } from "./common.js";
 import { copy } from "./edits.js";
 import { follow } from "./navigation.js";
 import { current, setInputs, state, unsavedEdits } from "./state.js";
@@ -42,7 +42,7 @@ export function render(unit) {
   });
 
   const options = files.map(({ name, counts }) => [`${name} · ${summary(counts)}`, name]);
-  draw($("unit-file"), options, () => options.map((each) => new Option(...each)));
+  drawMenu($("unit-file"), options);
   if (unit) $("unit-file").value = $("unit-file").title = unit.file;
   const own = files.find(({ name }) => name === $("unit-file").value);
   $("file-progress").hidden = files.length < 2;

@@ -1,5 +1,5 @@
 // The search box and the menu of files.
-import { $, draw, element, say } from "./common.js";
+import { $, draw, drawMenu, element, say } from "./common.js";
 import { type } from "./edits.js";
 import { chosenRow, focusEditor, follow, placeOfRow, step } from "./navigation.js";
 import { current, editorText, listed, state, unsavedEdits, update } from "./state.js";
@@ -12,7 +12,7 @@ export function render({ inputs, answer, whenFound }) {
   const files = (answer?.files ?? []).map(({ name }) => [edited.has(name) ? `● ${name}` : name, name]);
   // The menu must not show another file's name in place of one that has gone.
   if (!files.some(([, name]) => name === open)) files.unshift([current() && open ? `${open} (missing)` : open, open]);
-  draw($("file"), files, () => files.map((each) => new Option(...each)));
+  drawMenu($("file"), files);
   if ($("file").value !== open) $("file").value = open;
   $("file").title = open;
   const [label] = files.find(([, name]) => name === open);

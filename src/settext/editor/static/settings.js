@@ -1,5 +1,5 @@
 // What a line is shown under: the header's menus, and the State box.
-import { $, button, draw, element, say } from "./common.js";
+import { $, button, draw, drawMenu, element, say } from "./common.js";
 import { select } from "./navigation.js";
 import { current, setInputs, shown, state, syntax } from "./state.js";
 
@@ -16,14 +16,14 @@ export function render({ inputs, answer, answered }) {
     languages.unshift([inputs.language && answer ? `${language} (missing)` : language || "automatic", language]);
   }
   $("language").parentElement.hidden = !answer?.languages.length && !inputs.language;
-  draw($("language"), languages, () => languages.map((each) => new Option(...each)));
+  drawMenu($("language"), languages);
   show("language", language);
   say($("language-error"), current()?.errors.language);
   $("language").ariaInvalid = Boolean(current()?.errors.language);
 
   const layouts = (answer?.layouts ?? []).map(({ label, value }) => [label, value]);
   $("layout").parentElement.hidden = !layouts.length;
-  draw($("layout"), layouts, () => [["automatic", ""], ...layouts].map((each) => new Option(...each)));
+  drawMenu($("layout"), [["automatic", ""], ...layouts]);
   show("layout", layouts.some(([, value]) => value === inputs.layout) ? inputs.layout : "");
 
   const hasSource = Boolean(answer?.has_source);

@@ -1,5 +1,5 @@
 // The translator's part of the page: what is known of a unit, and the keys that go from one to the next.
-import { $, button, draw, element } from "./common.js";
+import { $, button, draw, element, spelt } from "./common.js";
 import { differences } from "./difference.js";
 import { selectInEditor } from "./editor.js";
 import { replaceText, type } from "./edits.js";
@@ -24,7 +24,6 @@ const FIRST_TERM = 4;
 
 const isTranslating = () => state.answer?.catalog !== undefined;
 const unit = () => shown()?.unit ?? null;
-const spelt = (keys) => (/Mac|iPhone|iPad/.test(navigator.platform) ? keys.replace("Ctrl", "⌘") : keys);
 
 export function render() {
   if (!isTranslating()) return;
@@ -80,12 +79,10 @@ function setUp() {
     [element("dt", {}, element("kbd", {}, spelt(keys))), element("dd", {}, meaning)]));
 }
 
-const asMarks = (ranges) => ranges.map((range) => ({ range, className: "differs" }));
-
 function above({ status, why, source, source_language, previous, speaker, room, comment, notes, file, line }, then) {
   const older = then ?? previous;
-  const ranges = older ? differences(older, source) : [[], []];
-  const block = (text, at) => Object.assign(markupBlock(text, syntax(), asMarks(ranges[at])), { lang: source_language });
+  const marks = older ? differences(older, source) : [[], []];
+  const block = (text, at) => Object.assign(markupBlock(text, syntax(), marks[at]), { lang: source_language });
   const remark = (name, text) => text && element("p", { className: "remark" }, element("b", {}, name), " ", element("bdi", {}, text));
   const isStale = ["missing", "outdated"].includes(status);
   return [
@@ -125,11 +122,11 @@ function offer({ text, source, origin, is_marked }, digit, own) {
   const part = (text, marks, properties) => element("span", { dir: directionOf(text, syntax()), ...properties }, tinted(text, syntax(), marks));
   const [theirs, ours] = differences(source, own.source);
   const gap = (start, end) => (end - start > 8 ? " … " : own.source.slice(start, end));
-  const added = ours.map(([start, end], at) => (at ? gap(ours[at - 1][1], start) : "") + own.source.slice(start, end)).join("").trim();
+  const added = ours.map(({ range: [start, end] }, at) => (at ? gap(ours[at - 1].range[1], start) : "") + own.source.slice(start, end)).join("").trim();
   return keyed(digit, is_marked ? "is-review" : "is-translated", () => take(text, "The offer is taken in place of your text."),
     part(text, [], { className: "offered", lang: shown().language }),
     element("small", {}, is_marked && element("b", {}, "For review · "),
-      source === own.source ? "Same source · " : element("span", {}, part(source, asMarks(theirs), { lang: own.source_language }), added && " · here: ", added && element("mark", { dir: "auto" }, added), " · "),
+      source === own.source ? "Same source · " : element("span", {}, part(source, theirs, { lang: own.source_language }), added && " · here: ", added && element("mark", { dir: "auto" }, added), " · "),
       element("bdi", {}, origin)));
 }
 
