@@ -209,20 +209,22 @@ class Walker(Guide):
 
     def fork(self) -> "Walker":
         """Return a walker with a copy of this one's box, and nothing left to run."""
-        ours, other = self.stage, copy(self)
-        if (fill := self._fill()) is None:
+        ours, fill = self.stage, self._fill()
+        if fill is None:
             draft = PassageDraft()
             draft.marks.append((0, LeftBehind(ours.writer.draft)))
         else:
             draft = PassageDraft.of(ours.writer.draft.passage())
-            other._measured = draft, len(draft.runs), fill
         writer = Writer(ours.writer.style, ours.writer.look, draft)
         writer.unread = ours.writer.unread
         stage = Stage(ours.setup, ours.role, ours.state, Reader([]), writer, copy(ours.memory))
-        stage.guide, stage.token, stage.call, stage.stop = other, ours.token, ours.call, ours.stop
+        stage.token, stage.call, stage.stop = ours.token, ours.call, ours.stop
         stage.history = ours.history.latest()
-        other.stage, other.unshown, other.began_unskippable = stage, draft, self.is_unskippable
-        other.unshown_reading = self.reading
+        other = Walker(self.walks, stage, self.area, self.route, self.reading)
+        other.first_box, other.is_locked = self.first_box, self.is_locked
+        other.is_unskippable = other.began_unskippable = self.is_unskippable
+        if fill is not None:
+            other._measured = draft, len(draft.runs), fill
         return other
 
     def _fill(self) -> Fill | None:

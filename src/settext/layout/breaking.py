@@ -352,7 +352,8 @@ class _Search:
         last, has_bottom, line_ends = self.last, self.has_bottom, prices.line_ends
         longest = bisect_right(rights, left + width + TOLERANCE, start + 2, last + 1) - 1
         lines_left = space.height - lines - 1
-        least, way, floor = inf, _NO_WAY, 0.0  # The floor is what the rest costs in this box.
+        least, way = inf, _NO_WAY
+        floor = 0.0  # The least that the rest costs if the box goes on.
         if must_cut := has_bottom and start < self.reaches[lines_left + 1]:
             floors = self.floors or self._price_cuts()
             floor = self._cheapest_cut(longest, lines_left)
@@ -360,7 +361,7 @@ class _Search:
             if must_cut:
                 if lines_left and end < longest and floors[end + 1] < floor:
                     floor = floors[end + 1]
-                if least <= floor and least <= floors[end]:
+                if least <= floor + line_ends[end] and least <= floors[end]:
                     continue
             empty = 1.0 - (rights[end] - left) / width
             ragged = RAGGED * empty * empty
@@ -368,10 +369,10 @@ class _Search:
                 break
             cost = ragged + line_ends[end]
             if least <= FURTHER_BOX:  # No cut can do better.
-                if has_bottom and end < self.reaches[lines_left]:
-                    break  # This line, and any shorter one, leaves more than the box can hold.
                 if least <= cost:
                     continue
+                if has_bottom and end < self.reaches[lines_left]:
+                    break  # This line, and any shorter one, leaves more than the box can hold.
             bottom = top + space.steps
             if fragments.heights:
                 bottom = top + _steps(max(fragments.heights[start:end]), space.steps)

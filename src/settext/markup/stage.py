@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from settext.bugfables.names import word
@@ -157,9 +158,15 @@ class Memory:
         """Return the name and the default of each field that counts there."""
         return {each.name: each.default for each in fields(cls) if each.metadata.get(use, True)}
 
+    def __copy__(self) -> "Memory":
+        return Memory(*_all_fields(self))  # The usual way takes ten times as long.
+
     def lines_entered(self) -> list[Source]:
         """Return each once, the latest first."""
         return list(dict.fromkeys(reversed(self.entered)))
+
+
+_all_fields = attrgetter(*[each.name for each in fields(Memory)])
 
 
 class Guide:
