@@ -115,29 +115,29 @@ def _break_lines(
     # English forgets the width of the word that starts a new line.
     counts_first_word = game.slot != "en" or game.english_break_fix
 
-    breaks: list[tuple[int, int]] = []
-    line = word = 0
-    word_token = word_offset = 0
-    for index, token in enumerate(tokens):
+    breaks: list[int] = []
+    line = word = offset = word_start = 0
+    for token in tokens:
         if type(token) is not CommandToken:
             *ended, pending = token.text.split(" ")
-            offset = 0
             for letters in ended:
                 word += width_of(letters)
                 line += space + word
                 if line > limit:
-                    breaks.append((word_token, word_offset))
+                    breaks.append(word_start)
                     line = word if counts_first_word else 0
-                offset += len(letters) + 1
-                word, word_token, word_offset = 0, index, offset
+                word_start = offset = offset + len(letters) + 1
+                word = 0
             word += width_of(pending)
+            offset += len(pending)
             continue
 
+        offset += len(token.text)
         name, first = _name_and_number(token.text)
         if name in ("next", "blank") or ("line" in name and _line_applies(name, game)):
             if line + word > limit:
-                breaks.append((word_token, word_offset))
-            line, word, word_token, word_offset = 0, 0, index + 1, 0
+                breaks.append(word_start)
+            line, word, word_start = 0, 0, offset
         elif name == "button":
             # Even a key of one letter counts double here, though it is drawn as narrow as an arrow.
             line += _BUTTON * (2 if _button(token, game).is_lettered_key else 1)
@@ -152,7 +152,7 @@ def _break_lines(
             limit = round(_number(first, token) * scale * _UNIT)
 
     if line + word > limit:
-        breaks.append((word_token, word_offset))
+        breaks.append(word_start)
     broken = _with_feeds(tokens, breaks) if breaks else tokens
     return _as_single_breaks(broken) if single_break else broken
 
@@ -198,24 +198,20 @@ def _without_feeds(token: Token) -> list[Token]:
     return [Text(part[0], token.span.shifted(part.start())) for part in parts]
 
 
-def _with_feeds(tokens: list[Token], breaks: list[tuple[int, int]]) -> list[Token]:
-    """Put a line feed at each break, which is a token's index and an offset in that token."""
+def _with_feeds(tokens: list[Token], breaks: list[int]) -> list[Token]:
+    """Put a line feed at each of these offsets in the tokens' text."""
     result: list[Token] = []
-    done = done_offset = 0
-    for index, offset in [*breaks, (len(tokens), 0)]:
-        if done_offset and index > done:
-            text, span = tokens[done]
-            if done_offset < len(text):
-                result.append(new_tuple(Text, (text[done_offset:], span.shifted(done_offset))))
-            done, done_offset = done + 1, 0
-        result += tokens[done:index]
-        if offset > done_offset:
-            text, span = tokens[index]
-            result.append(new_tuple(Text, (text[done_offset:offset], span.shifted(done_offset))))
-        result.append(FEED)
-        done, done_offset = index, offset
-    result.pop()
-    return result
+    ahead, start = breaks[::-1], 0
+    for token in tokens:
+        text, done = token.text, 0
+        while ahead and (at := ahead[-1] - start) < len(text):
+            if at > done:
+                result.append(new_tuple(Text, (text[done:at], token.span.shifted(done))))
+            result.append(FEED)
+            done = ahead.pop() - start
+        result.append(new_tuple(Text, (text[done:], token.span.shifted(done))) if done else token)
+        start += len(text)
+    return result + [FEED] * len(ahead)
 
 
 def _as_single_breaks(tokens: list[Token]) -> list[Token]:

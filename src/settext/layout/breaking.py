@@ -185,7 +185,7 @@ MOST_BLANK_LINES = 30
 
 STEPS_PER_LINE = 40
 
-Plan = list[list[int]]
+Plan = Iterable[list[int]]
 """For each box, the breaks at which its lines end."""
 
 
@@ -216,7 +216,6 @@ def greedy(fragments: Fragments, space: Space, sentence_end: Callable[[int, int]
     height, top = space.height, space.top
     last, room, tallest = len(rights) - 1, space.width + TOLERANCE, height + space.slack + TOLERANCE
     box: list[int] = []
-    plan = [box]
     # For each line of the box, blank ones too: the break that it starts at.
     line_starts = [0] * min(space.lines, height)
     start = 0
@@ -235,9 +234,9 @@ def greedy(fragments: Fragments, space: Space, sentence_end: Callable[[int, int]
             cut = sentence_end(line_starts[(len(line_starts) - 1) // 2] + 1, start)
             if cut < start:
                 box[bisect_left(box, cut) :], start = [cut], cut
+        yield box
         box, line_starts, top = [], [], 0.0
-        plan.append(box)
-    return plan
+    yield box
 
 
 TALLEST_SEARCHED = 12
@@ -271,7 +270,7 @@ def best(fragments: Fragments, space: Space, prices: Prices) -> Plan:
     def last_sentence_end(first: int, last: int) -> int:
         return next((at for at in range(last, first - 1, -1) if not cuts[at]), last)
 
-    plan, start = greedy(fragments, space, last_sentence_end), 0
+    plan, start = list(greedy(fragments, space, last_sentence_end)), 0
     for box in filter(None, plan):
         [better] = _Search(fragments, space, prices, box[-1], False).plan(start)
         room = max(height + space.slack - top, _height(fragments, start, box))

@@ -93,7 +93,7 @@ def _boxes_of_words(
     """As `_boxes`, for lines that are all one line tall, flush with the edge, and as written."""
     lefts, rights, room = fragments.lefts, fragments.rights, area.width
     if rights[-1] <= room + TOLERANCE:
-        plan = [[len(rights) - 1]]
+        plan: Plan = [[len(rights) - 1]]
     else:
         plan = _plan(passage.content, area, fragments, Space(room, area.height))
     boxes, start = [], 0

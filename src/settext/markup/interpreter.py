@@ -5,12 +5,14 @@ So there are no callbacks, and a dialogue can be copied or saved between any two
 is charged to the budgets in `limits`, which only a wait for input refills.
 """
 
+from functools import lru_cache
+
 from settext.bugfables.limits import refuse_crash
 from settext.core import limits
 from settext.core.errors import RunawayError, SetTextError
 from settext.core.source import Source, Span, new_tuple
 from settext.core.state import Change, Pending
-from settext.layout.passage import Feed
+from settext.layout.passage import Feed, Run, Style
 from settext.markup.binding import BoundCommand
 from settext.markup.events import Event
 from settext.markup.jumps import organised
@@ -26,7 +28,6 @@ _TEST_MODE_COMMANDS = {
     *("glitchy", "wavy", "goto", "call", "minibubble", "breakend"),
 }
 _LONGEST_RUNAWAY_SHOWN = 1000
-_BREAKERS_FEED = Feed()
 _CLOSE, _FINISHED = StopPoint(Wait.CLOSE), StopPoint(Wait.FINISHED)
 _HOST = Wait.HOST
 _STARTING = object()
@@ -84,11 +85,16 @@ def interpret(stage: Stage, answer: object = None) -> StopPoint:
             else:
                 perform(stage, token)
         elif token is FEED:
-            writer.feed(_BREAKERS_FEED, token.span, "")
+            writer.draft.runs.append(_breakers_feed(writer.style))
         elif text := token.text.replace("\r", "") if type(token) is Text else "|":
             writer.write(text, token.span)
             history.record_letters(text, writer.style)
     return stage.stop
+
+
+@lru_cache(maxsize=64)  # Shared, since a long string has thousands for the collector to visit.
+def _breakers_feed(style: Style) -> Run:
+    return Run("", style, FEED.span, feed=Feed())
 
 
 def run_stretch(stage: Stage, answer: object) -> SetTextError | None:

@@ -79,9 +79,9 @@ class Writer:
         draft.runs.append(new_tuple(Run, (text, self.style, span, sprite, ruby, None)))
         draft.length += len(text)
 
-    def feed(self, feed: Feed, span: Span, text: str = "\n") -> None:
-        self.draft.runs.append(new_tuple(Run, (text, self.style, span, None, "", feed)))
-        self.draft.length += len(text)
+    def feed(self, feed: Feed, span: Span) -> None:
+        self.draft.runs.append(new_tuple(Run, ("\n", self.style, span, None, "", feed)))
+        self.draft.length += 1
 
     def note_style(self, span: Span) -> None:
         """Put the style into the passage, even if no letter follows."""
