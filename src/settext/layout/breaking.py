@@ -59,15 +59,15 @@ class Ending:
     is_sentence: bool
 
 
-def last_sentence_end(text: str, language: str, start: int, end: int) -> Ending | None:
-    """Return the last end of a sentence whose mark lies between two offsets."""
-    if not _ANY_STOP.search(text, start, end):
-        return None
-    offset = max(start - _CONTEXT, 0)
-    last = None
-    for each in endings(text[offset : end + _CONTEXT], language, start - offset, end - offset):
-        last = each if each.is_sentence else last
-    return last and Ending(last.end + offset, last.next + offset, True)
+def last_sentence_end(text: str, language: str, ends: Sequence[int], first: int, last: int) -> int:
+    """Return the last of these breaks that ends a sentence, or else `last`."""
+    start, end, found = ends[first - 1], ends[last], None
+    if _ANY_STOP.search(text, start, end):
+        offset = max(start - _CONTEXT, 0)
+        for each in endings(text[offset : end + _CONTEXT], language, start - offset, end - offset):
+            found = each if each.is_sentence else found
+    number = bisect_right(ends, found.next + offset, first, last + 1) - 1 if found else 0
+    return number if found and number >= first and ends[number] >= found.end + offset else last
 
 
 def endings(text: str, language: str, first: int = 0, last: float = inf) -> Iterator[Ending]:
@@ -227,7 +227,9 @@ def greedy(fragments: Fragments, space: Space, sentence_end: Callable[[int, int]
             bottom, blank = top + gap + max(heights[start:end]), blank_lines(gap)
         if bottom <= tallest and len(line_starts) + blank < height:
             box.append(end)
-            line_starts += (start,) * (blank + 1)
+            line_starts.append(start)
+            if blank:
+                line_starts += [start] * blank
             start, top = end, bottom
             continue
         if box:
@@ -267,10 +269,10 @@ def best(fragments: Fragments, space: Space, prices: Prices) -> Plan:
         return _Search(fragments, space, prices, last, True).plan(0)
     cuts = prices.cuts()
 
-    def last_sentence_end(first: int, last: int) -> int:
+    def last_free_cut(first: int, last: int) -> int:
         return next((at for at in range(last, first - 1, -1) if not cuts[at]), last)
 
-    plan, start = list(greedy(fragments, space, last_sentence_end)), 0
+    plan, start = list(greedy(fragments, space, last_free_cut)), 0
     for box in filter(None, plan):
         [better] = _Search(fragments, space, prices, box[-1], False).plan(start)
         room = max(height + space.slack - top, _height(fragments, start, box))

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import chain
@@ -75,16 +74,9 @@ def _lay_out(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
 def _plan(text: str, area: Area, fragments: Fragments, space: Space) -> Plan:
     ends = fragments.ends
     if area.breaking == "greedy":
-        return greedy(fragments, space, partial(_sentence_end, text, area.language, ends))
+        return greedy(fragments, space, partial(last_sentence_end, text, area.language, ends))
     priced = prices(text, area.language, ends, fragments.hyphens, fragments.are_words)
     return best(fragments, space, priced)
-
-
-def _sentence_end(text: str, language: str, ends: Sequence[int], first: int, last: int) -> int:
-    """Return the last of these breaks that ends a sentence, or else `last`."""
-    found = last_sentence_end(text, language, ends[first - 1], ends[last])
-    number = bisect_right(ends, found.next, first, last + 1) - 1 if found else 0
-    return number if found and number >= first and ends[number] >= found.end else last
 
 
 def _boxes_of_words(
