@@ -1,7 +1,7 @@
 """Binds a written command to its row of the table, with typed arguments.
 
 A `Binder` knows the commands of one dialect. It keeps the `BoundCommand` of each recent command, so
-running one again is a look-up and a call of its handler.
+running one again is a look-up and a call of its handler. It keeps the tokens of recent lines too.
 """
 
 import re
@@ -20,7 +20,7 @@ from settext.core.errors import (
     suggestion,
 )
 from settext.core.limits import CHARACTERS
-from settext.core.source import Span, new_tuple
+from settext.core.source import Source, Span, new_tuple
 from settext.markup.kinds import MismatchError, either, kind_named, read_options
 from settext.markup.lost_bars import BarReader
 from settext.markup.spec import Category, CommandSpec, Parameter
@@ -42,7 +42,8 @@ _LEADING_KINDS = frozenset(
     ("line", "called", "menuline", "commonline", "bubble", "caption", "command", "options")
 )
 _LIST_ITEMS_ONLY = (-1, -2, -3)
-_CALLS_KEPT = 4096
+_CALLS_KEPT = _LINES_KEPT = 4096
+_LONGEST_KEPT = 2000
 
 
 @dataclass(slots=True)
@@ -70,12 +71,7 @@ class BoundCommand:
     def references(self) -> Sequence[LineRef | Nested]:
         """Return every line and piece of markup that this call can lead to."""
         if self._references is None:
-            values = self.arguments.values()
-            may_lead = any(
-                isinstance(each, LineRef | Nested | Choices) or type(each) is tuple
-                for each in values
-            )
-            parts = self.parts() if may_lead else ()
+            parts = self.parts() if _can_lead(self.form) else ()
             self._references = [part for _, part, _ in parts if self.leads_to(part)]
         return self._references
 
@@ -112,6 +108,7 @@ class Binder:
         self.calls: dict[str, BoundCommand] = {}
         """The recent commands, by how they are written."""
         self._can_lead = lru_cache(maxsize=512)(self._has_leading_kind)
+        self._kept_tokens = lru_cache(maxsize=_LINES_KEPT)(self._new_tokens)
         self._bars = BarReader(self.commands, self._binds, dialect.literal_bars)
 
     def tokenize(self, text: str, span: Span | None = None) -> list[Token]:
@@ -119,6 +116,15 @@ class Binder:
             return tokenize(text, span, literal_bars=self.dialect.literal_bars)
         except UnclosedCommandError as error:
             raise self._bars.fault_in(text, span) or error from None
+
+    def tokens_of(self, line: Source) -> list[Token]:
+        """Return a line's tokens, which are shared and must not be changed."""
+        # A subclass may hold more than equality compares.
+        is_kept = "|" in line.text and len(line.text) < _LONGEST_KEPT and type(line) is Source
+        return self._kept_tokens(line) if is_kept else self._new_tokens(line)
+
+    def _new_tokens(self, line: Source) -> list[Token]:
+        return self.tokenize(line.text, new_tuple(Span, (line, 0, False)))
 
     def bind(self, token: CommandToken) -> BoundCommand:
         try:
@@ -143,8 +149,7 @@ class Binder:
 
     def _has_leading_kind(self, name: str) -> bool:
         spec = self.commands.get(name.strip().lower())
-        forms = spec.forms if spec else ()
-        return any(each.kind in _LEADING_KINDS for form in forms for each in form)
+        return spec is not None and any(map(_can_lead, spec.forms))
 
     def _binds(self, command: str) -> bool:
         try:
@@ -244,6 +249,10 @@ class Binder:
             )
         hint = suggestion(name, self.commands)
         return UnknownCommandError(f"'{excerpt(name, 30)}' is not a command{hint}")
+
+
+def _can_lead(form: tuple[Parameter, ...]) -> bool:
+    return not _LEADING_KINDS.isdisjoint([each.kind for each in form])
 
 
 def _fills(form: tuple[Parameter, ...], written: list[Argument]) -> bool:

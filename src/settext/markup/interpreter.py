@@ -38,7 +38,7 @@ def begin(
 ) -> Stage:
     """Return a stage that stands at the start of a string."""
     span = new_tuple(Span, (source, 0, False))
-    reader = Reader(setup.binder.tokenize(source.text, span))
+    reader = Reader(setup.binder.tokens_of(source))
     stage = Stage(
         setup, placing.role, state, reader, Writer(placing.style), Memory(placing.limit, seed)
     )

@@ -197,7 +197,7 @@ class Guide:
         return self.tokens(stage, stage.setup.script.target(line))
 
     def tokens(self, stage: "Stage", source: Source) -> list[Token]:
-        return stage.setup.binder.tokenize(source.text, new_tuple(Span, (source, 0, False)))
+        return stage.setup.binder.tokens_of(source)
 
     def value(self, stage: "Stage", variable: VariableRef) -> Key:
         if variable.slot is None:

@@ -265,21 +265,19 @@ def start_of(
         # A width table is read each time, and a relative path depends on the working folder.
         can_remember &= font == "cells" or (os.path.isabs(font) and font[-5:].lower() != ".json")
     settle: Callable[..., tuple[Setup, Placing]] = _remembered if can_remember else _settled
-    if not isinstance(text, ScriptLine):
-        source = new_tuple(Source, (text, "<text>", 1, 1, None, ""))
-        setup, placing = settle(role or _BOX, **options)
-        if setup.catalog and not setup.script.is_story:
-            source = translated(source, setup.script, setup.catalog, setup.binder)
-        return source, setup, placing
-    options = {**options, "script": options.get("script") or text.script}
+    if isinstance(text, ScriptLine):
+        source, script = text.source, text.script
+        options = {**options, "script": options.get("script") or script}
+    else:
+        source, script = new_tuple(Source, (text, "<text>", 1, 1, None, "")), None
     setup, placing = settle(role or _BOX, **options)
     if setup.script.is_story:
-        return text.source, setup, placing
-    if role is None and (role := role_of(text.source, text.script, setup.binder)) is not _BOX:
+        return source, setup, placing
+    if script and role is None and (role := role_of(source, script, setup.binder)) is not _BOX:
         setup, placing = settle(role, **options)
     if setup.catalog:
-        return translated(text.source, text.script, setup.catalog, setup.binder), setup, placing
-    return text.source, setup, placing
+        source = translated(source, script or setup.script, setup.catalog, setup.binder)
+    return source, setup, placing
 
 
 def changed_options(options: Mapping[str, Any], changes: Mapping[str, Any]) -> Any:

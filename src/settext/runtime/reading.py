@@ -1,6 +1,7 @@
 """Reads a dialogue straight through, with no player, no clock and no history."""
 
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import NamedTuple
 
 from settext.core import limits
@@ -16,6 +17,7 @@ from settext.markup.writer import PassageDraft
 LETTERS_PER_BOX = 500
 """A box of the game can hold any amount, so a huge one counts as many towards the limit."""
 
+_lines_of = attrgetter("lines")
 _ENDS = (Wait.CLOSE, Wait.FINISHED, Wait.PROMPT)
 
 
@@ -84,7 +86,7 @@ def read_through(stage: Stage, area: Area) -> Reading:
             if len(boxes) > limits.BOXES:
                 return Reading([], None, too_many_boxes().at(stage.token.span.place))
         draft = draft.following
-    return new_tuple(Reading, ([box for box in boxes if box.lines], question, fault))
+    return new_tuple(Reading, ([*filter(_lines_of, boxes)], question, fault))
 
 
 def too_many_boxes() -> RunawayError:

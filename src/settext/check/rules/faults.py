@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 def faults_of_markup(text: str, span: Span, setup: Setup) -> Iterator[SetTextError]:
     try:
-        tokens = setup.binder.tokenize(text, span)
+        is_line = text is span.source.text
+        tokens = (
+            setup.binder.tokens_of(span.source) if is_line else setup.binder.tokenize(text, span)
+        )
     except SetTextError as fault:
         yield fault
         return
