@@ -59,16 +59,17 @@ class Pen:
         self.lines: list[Line] = []
         x = top = width = height = 0.0
         start = end = blank_lines = 0
+        usual_spacing = _SPACINGS.get(slot_of(area), 1.0)
         runs = _cut_at_line_feeds(passage.runs) if "\n" in passage.content else passage.runs
         for run in (*runs, _LAST_FEED):
             text, style, _, sprite, _, feed = run
             if text and not feed:
-                widths = advances(run, area)
-                inked = len(text.rstrip(" "))
+                widths, inked = advances(run, area), len(text.rstrip(" "))
                 ink = sum(widths[:inked])
                 width = x + ink if inked else width
                 x += sum(widths[inked:], ink)
-                height, end, text = max(height, style.size_y), end + len(text), ""
+                height = style.size_y if style.size_y > height else height
+                end, text = end + len(text), ""
                 if sprite and sprite.kind == "icon" and x >= area.width:
                     feed = Feed(1.0)
             if not feed:
@@ -85,7 +86,7 @@ class Pen:
                 blank_lines = 0
             if run is _LAST_FEED:
                 break
-            spacing = _SPACINGS.get(slot_of(area), 1.0) if feed.spacing is None else feed.spacing
+            spacing = usual_spacing if feed.spacing is None else feed.spacing
             # A box for small print counts in its own, closer lines.
             top += style.size_y * spacing / area.leading
             if feed.to_top:
@@ -143,7 +144,7 @@ def advances(run: Run, area: Area) -> list[float]:
     if style.single:
         space = font.single_space
         scale *= _RUSSIAN_SINGLE_WIDTH if slot_of(area) == "ru" else 1
-    widths = list(map(_letter_advances(font, space, scale).__getitem__, text))
+    widths = [*map(_letter_advances(font, space, scale).__getitem__, text)]
     if "@" in text:
         return fitted(widths, text, sum(map(font.letter_width, WORST_VALUE)) * scale)
     return widths

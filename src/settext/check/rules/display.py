@@ -16,7 +16,7 @@ from settext.check.findings import Finding, Rule, Severity
 from settext.check.survey import Shown
 from settext.core.errors import SetTextError, excerpt, spelt, suggestion
 from settext.core.source import Key, Place, Source, Span, as_key
-from settext.fonts.font import ICONS, graphemes
+from settext.fonts.font import ICONS, WordCache, graphemes
 from settext.layout.box import Box, Line
 from settext.markup.commands import EFFECTS
 from settext.markup.setup import Setup
@@ -128,9 +128,13 @@ def _pieces(text: str, span: Span, setup: Setup) -> Iterator[tuple[str, Span]]:
 
 
 @lru_cache(maxsize=8)
-def _known_letters(has: Callable[[str], bool]) -> set[str]:
-    """Those that a font has been found to have. Most strings bring no other."""
-    return set()
+def _lacks(has: Callable[[str], bool]) -> Callable[[str], bool]:
+    return WordCache(lambda letter: not (has(letter) or letter.isspace())).__getitem__
+
+
+@lru_cache(maxsize=8)
+def _has_ascii(has: Callable[[str], bool]) -> bool:
+    return all(map(has, map(chr, range(0x21, 0x7F))))
 
 
 def _has_letter(setup: Setup) -> Callable[[str], bool]:
@@ -138,13 +142,12 @@ def _has_letter(setup: Setup) -> Callable[[str], bool]:
 
 
 def missing_glyphs(text: ScriptText, setup: Setup) -> Iterator[Finding]:
-    font, known = setup.area.font, _known_letters(has := _has_letter(setup))
-    if known.issuperset(text.source.text):
+    font, has, markup = setup.area.font, _has_letter(setup), text.source.text
+    if markup.isascii() and markup.isprintable() and _has_ascii(has):
         return
-    known |= {it for it in set(text.source.text) - known if has(it) or it.isspace()}
-    missing = set(text.source.text) - known
+    missing = set(filter(_lacks(has), set(markup)))
     try:
-        pieces = list(_pieces(text.source.text, Span(text.source), setup)) if missing else []
+        pieces = list(_pieces(markup, Span(text.source), setup)) if missing else []
     except SetTextError:
         return
     for letters, span in pieces:
@@ -300,7 +303,7 @@ def _open_effect(text: ScriptText, setup: Setup) -> Iterator[Finding]:
     if not (_NAMES_AN_EFFECT.search(text.source.text) and text.role.is_main_box):
         return
     try:
-        tokens = setup.binder.tokenize(text.source.text, Span(text.source))
+        tokens = setup.binder.tokens_of(text.source)
     except SetTextError:
         return
     # The rules may lack `bold`, or the host may have its own.
