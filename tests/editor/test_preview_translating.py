@@ -299,3 +299,20 @@ def test_an_old_source_is_not_shown_again_once_the_unit_is_saved(cli):
     translator.translate("a:3#1", "Tak.")
     translator.translate("a:2#1", "Zerkniesz teraz?")
     assert translator.view("a:2#1")["selection"]["source_then"] is None
+
+
+def test_with_nothing_left_to_do_enter_says_what_still_holds_back_the_build(cli):
+    translator = opened(cli, lines=["|tail,1|One.", "Two."])
+    translator.translate("a:0#1", "Raz.")
+    translator.translate("a:1#1", "Dwa.")
+    write({"a.txt": ["|tail,1|One.", "Two.", "Something new."]})
+    translator.enter()
+    assert (
+        translator.notice == "No unit is left to do until you run: settext extract a.txt -o pl.po"
+    )
+    stale = translator.view("a:2#1", only="stale")["lines"]
+    assert [(it["id"], it["status"]) for it in stale] == [("a:2#1", "missing")]
+    translator.type("a:0#1", "Jeden.")
+    translator.view("a:1#1")
+    translator.enter()
+    assert translator.notice == "No unit is left to do, but 1 unsaved: Ctrl+Shift+S saves all."
