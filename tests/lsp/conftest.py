@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
@@ -102,14 +103,23 @@ class Editor:
 
 @contextmanager
 def started_server():
-    with asyncio.Runner() as runner:
+    """Its loop runs in a thread, since Playwright's may be running in this one."""
+    with ThreadPoolExecutor(1) as thread:
+        runner = asyncio.Runner()
+
+        def run(coroutine):
+            return thread.submit(runner.run, coroutine).result()
+
         command = [sys.executable, "-m", "settext", "lsp", "--stdio"]
-        client = runner.run(ClientServerConfig(command).start())
-        params = types.InitializeParams(client_capabilities("visual-studio-code"))
-        client.server_capabilities = runner.run(client.initialize_session(params)).capabilities
-        yield client, runner.run
-        runner.run(client.shutdown_session())
-        runner.run(client.stop())
+        client = run(ClientServerConfig(command).start())
+        try:
+            params = types.InitializeParams(client_capabilities("visual-studio-code"))
+            client.server_capabilities = run(client.initialize_session(params)).capabilities
+            yield client, run
+        finally:
+            run(client.shutdown_session())
+            run(client.stop())
+            thread.submit(runner.close).result()
 
 
 @contextmanager

@@ -71,7 +71,9 @@ def test_units_are_counted_and_only_sound_ones_are_used(build):
     assert "units: 1 translated, 295 empty, 1 for review, 1 faulty" in result.out
     assert "settext check pl.po --against Data/Dialogues0" in result.out
     assert "1 translation of words that the source lacks" in result.out
-    assert result.err.startswith("pl.po:") and "(Mill:2#1)" in result.err
+    # A busy machine also gets a count of the files.
+    told = [row for row in result.err.splitlines() if not row.startswith("translating: ")]
+    assert told[0].startswith("pl.po:") and "(Mill:2#1)" in result.err
     assert tree("out")["Maps/Mill.txt"].decode() == "Młyn.|next|Two.\r\n\r\nMill two.|goto,-2|"
     told = build(translations, "--json", review=["Two."]).json
     assert told["units"] == {"translated": 1, "empty": 295, "for_review": 1, "faulty": 1}
