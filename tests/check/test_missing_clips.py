@@ -38,6 +38,12 @@ def test_lines_but_no_options_or_shadows(missing):
     assert missing("{game}/story.yarn", clips=["en/a"]) == [(4, "en/b.ogg"), (7, "en/c.ogg")]
 
 
+def test_clips_are_not_reported_as_passed_over(missing, cli):
+    missing("{game}", clips=["en/a"])
+    result = cli("check", "{game}")
+    assert "passed over" not in result.out + result.err
+
+
 def test_a_language_with_no_clips_gets_one_note(missing, cli):
     assert missing("{game}/story.yarn", clips=["de/a"]) == [(3, "en/a.ogg")]
     assert "no line has a clip in en yet" in cli("check", "{game}/story.yarn").out

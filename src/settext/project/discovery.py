@@ -198,7 +198,7 @@ def _reason_against_folder(folder: Path, language: LanguageFolder | None) -> Rea
 def is_in_use(path: Path, settings: Settings) -> bool:
     """Say whether a file serves the scripts, as definitions, a theme, an asset or a clip."""
     is_theme = settings.theme is not None and real_path(path) == real_path(Path(settings.theme))
-    is_asset = path.suffix.lower() in _ASSETS and (settings.theme or "voice" in settings.options)
+    is_asset = path.suffix.lower() in _ASSETS and (settings.theme or settings.voice)
     return bool(is_theme or is_asset) or path.name.endswith(".ysls.json")
 
 
