@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from settext import Script, wrap
+from settext import Dialogue, Script, wrap
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -82,5 +82,6 @@ def test_the_string_that_the_architecture_follows():
     first, second, _ = wrap(text, font="cells", width=12, height=2)
     for box in (first, second):
         assert "`{}` / `{}`".format(*box.text.split("\n")) in page
-    passage = first.lines[0].passage
+    (dialogue := Dialogue(text)).settle()
+    passage = dialogue.passage
     assert f"`{passage.text}`" in page and f"event at offset {passage.marks[-1][0]}" in page
