@@ -31,9 +31,8 @@ _CLOSERS = "(?:[\"'”’“»«›‹)\\]}」』）】〉》*~]|[ \u00a0\u202f]
 
 # Most marks count only before a space, which leaves out 3.75 and 1,000. Scripts without spaces, and
 # dashes, have marks that need none.
-_ENDING = re.compile(
-    f"([{_FULL_STOPS}{_STOPS}{_COMMAS}{_WIDE_STOPS}{_WIDE_COMMAS}—–-]++)({_CLOSERS})(\\s*+)"
-)
+_MARK = f"[{_FULL_STOPS}{_STOPS}{_COMMAS}{_WIDE_STOPS}{_WIDE_COMMAS}—–-]"
+_ENDING = re.compile(f"({_MARK}{_MARK}*+)({_CLOSERS})(\\s*+)")  # `re` seeks a lone mark faster.
 _NEEDS_NO_SPACE = frozenset(f"{_WIDE_STOPS}{_WIDE_COMMAS}—…")
 _ANY_STOP = re.compile(f"[{_FULL_STOPS}{_STOPS}{_WIDE_STOPS}]")
 _CONTEXT = 40
@@ -62,8 +61,9 @@ class Ending:
 def last_sentence_end(text: str, language: str, ends: Sequence[int], first: int, last: int) -> int:
     """Return the last of these breaks that ends a sentence, or else `last`."""
     start, end, found = ends[first - 1], ends[last], None
-    if _ANY_STOP.search(text, start, end):
+    if stop := _ANY_STOP.search(text, start, end):
         offset = max(start - _CONTEXT, 0)
+        start = max(text.rfind(" ", start, stop.start()), start)  # Only clauses end before that.
         for each in endings(text[offset : end + _CONTEXT], language, start - offset, end - offset):
             found = each if each.is_sentence else found
     number = bisect_right(ends, found.next + offset, first, last + 1) - 1 if found else 0
@@ -218,10 +218,10 @@ def greedy(fragments: Fragments, space: Space, sentence_end: Callable[[int, int]
     box: list[int] = []
     # For each line of the box, blank ones too: the break that it starts at.
     line_starts = [0] * min(space.lines, height)
-    start = 0
+    start = blank = 0
     while start < last:
         end = bisect_right(rights, lefts[start] + room, start + 2) - 1
-        bottom, blank = top + 1.0, 0
+        bottom = top + 1.0
         if heights:
             gap = fragments.gaps.get(start, 0.0) if box else 0.0
             bottom, blank = top + gap + max(heights[start:end]), blank_lines(gap)

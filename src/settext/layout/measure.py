@@ -203,7 +203,8 @@ def measure_words(passage: Passage, area: Area) -> Fragments | None:
         if width < inf:  # Its spaces are its only break opportunities.
             if max(widths) > area.width:
                 return None
-            ends = [0, *accumulate([len(word) + 1 for word in words])]
+            end = 0
+            ends = [0, *[end := end + len(word) + 1 for word in words]]
             ends[-1] -= 1
             lefts, rights = [0.0, *accumulate(widths)], [*accumulate([-space, *widths])]
             return Fragments(ends, ends, lefts, rights, (), _NONE, _NONE, True)
@@ -215,7 +216,8 @@ def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
     # What is unprintable here: soft hyphens, and every other kind of space.
     if not (min(lines)[:1] > " " and all(map(str.isprintable, lines))):
         return None
-    starts = [0, *boundaries(text, "Line", area.language)]
+    breaks = boundaries(text, "Line", area.language)
+    starts = [start := 0, *breaks]
     ends, gaps, feed = starts[:], {}, -1
     for line in lines[:-1]:
         feed += len(line) + 1
@@ -223,7 +225,7 @@ def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
         ends[number], gaps[number] = feed, 0.0
     if " " in text or gaps:
         of_piece = _piece_widths(font)
-        widths = [of_piece(text[start:end]) for start, end in pairwise(starts)]
+        widths = [of_piece(text[start : (start := end)]) for end in breaks]
         inks, spaced = [*map(itemgetter(0), widths)], [*map(itemgetter(1), widths)]
         for number in gaps:
             spaced[number - 1] += area.width + 1  # So that no line reaches across.
@@ -231,7 +233,7 @@ def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
         rights = [0.0, *map(add, lefts, inks)]
     else:
         of_word = font.ink_widths.__getitem__
-        inks = [of_word(text[start:end]) for start, end in pairwise(starts)]
+        inks = [of_word(text[start : (start := end)]) for end in breaks]
         lefts = rights = [0.0, *accumulate(inks)]
     if lefts[-1] > area.width and max(inks) > area.width:
         return None

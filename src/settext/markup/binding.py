@@ -108,7 +108,7 @@ class Binder:
         self.calls: dict[str, BoundCommand] = {}
         """The recent commands, by how they are written."""
         self._can_lead = lru_cache(maxsize=512)(self._has_leading_kind)
-        self._kept_tokens = lru_cache(maxsize=_LINES_KEPT)(self._new_tokens)
+        self._kept_tokens = lru_cache(_LINES_KEPT)(lambda it: self.tokenize(it.text, Span(it)))
         self._bars = BarReader(self.commands, self._binds, dialect.literal_bars)
 
     def tokenize(self, text: str, span: Span | None = None) -> list[Token]:
@@ -119,12 +119,11 @@ class Binder:
 
     def tokens_of(self, line: Source) -> list[Token]:
         """Return a line's tokens, which are shared and must not be changed."""
+        text = line.text
         # A subclass may hold more than equality compares.
-        is_kept = "|" in line.text and len(line.text) < _LONGEST_KEPT and type(line) is Source
-        return self._kept_tokens(line) if is_kept else self._new_tokens(line)
-
-    def _new_tokens(self, line: Source) -> list[Token]:
-        return self.tokenize(line.text, new_tuple(Span, (line, 0, False)))
+        if "|" in text and len(text) < _LONGEST_KEPT and type(line) is Source:
+            return self._kept_tokens(line)
+        return self.tokenize(text, new_tuple(Span, (line, 0, False)))
 
     def bind(self, token: CommandToken) -> BoundCommand:
         try:
