@@ -119,8 +119,9 @@ def _break_lines(
     line = word = offset = word_start = 0
     for token in tokens:
         if type(token) is not CommandToken:
-            *ended, pending = token.text.split(" ")
-            for letters in ended:
+            words = token.text.split(" ")
+            pending = words.pop()
+            for letters in words:
                 word += width_of(letters)
                 line += space + word
                 if line > limit:

@@ -59,7 +59,6 @@ class Pen:
         self.lines: list[Line] = []
         x = top = width = height = 0.0
         start = end = blank_lines = 0
-        usual_spacing = _SPACINGS.get(slot_of(area), 1.0)
         runs = _cut_at_line_feeds(passage.runs) if "\n" in passage.content else passage.runs
         for run in (*runs, _LAST_FEED):
             text, style, _, sprite, _, feed = run
@@ -78,15 +77,16 @@ class Pen:
                 blank_lines += 1
             else:
                 # Letters stand on the line's bottom and grow upwards, so no size moves it.
-                bottom = round(top + 1, 6) if top else 1.0
+                bottom = round(top + 1, 6) if top % 1 else top + 1.0
                 if blank_lines:
                     self.lines += [Line(passage, start, start, 0.0, 0.0, bottom, 0.0)] * blank_lines
-                place = round(width, 6), 0.0, bottom, height, "ltr", 0, AS_WRITTEN
-                self.lines.append(new_tuple(Line, (passage, start, end, *place)))
+                width = (width * 1e6 + 0.5) // 1.0 / 1e6  # A quicker `round`.
+                line = passage, start, end, width, 0.0, bottom, height, "ltr", 0, AS_WRITTEN
+                self.lines.append(new_tuple(Line, line))
                 blank_lines = 0
             if run is _LAST_FEED:
                 break
-            spacing = usual_spacing if feed.spacing is None else feed.spacing
+            spacing = _SPACINGS.get(slot_of(area), 1.0) if feed.spacing is None else feed.spacing
             # A box for small print counts in its own, closer lines.
             top += style.size_y * spacing / area.leading
             if feed.to_top:

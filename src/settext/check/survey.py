@@ -89,10 +89,12 @@ class Shown(NamedTuple):
 
 
 class _CountingHistory(GameHistory):
-    """A survey shows no earlier entry again, so it need not break their lines."""
+    """A survey shows no earlier entry again, so it need not keep their text."""
 
     def store(self, setup: Setup, style: Style, wrap_limit: float | None) -> None:
-        super().store(setup, style, None)
+        self.diagstring.append("")
+        self.currentdialogue += 1
+        self.restart(style)
 
 
 class Survey:
