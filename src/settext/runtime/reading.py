@@ -78,6 +78,7 @@ def read_through(stage: Stage, area: Area) -> Reading:
     except SetTextError as error:
         fault = error
 
+    stage.reader.replace([])  # The garbage collector need not visit a long string's tokens.
     boxes: list[Box] = []
     lay_out = layout if area.insets or area.frames else area.typesetter.lay_out
     while draft and draft is not guide.repeated:
