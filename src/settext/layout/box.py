@@ -62,8 +62,9 @@ class Line(NamedTuple):
     @property
     def text(self) -> str:
         """What shows so far, without trailing spaces. A picture is U+FFFC."""
-        if self.finish is AS_WRITTEN:
-            return self.passage.content[self.start : self.end - self.untyped].rstrip(" ")
+        passage, start, end, _, _, _, _, _, untyped, finish = self
+        if finish is AS_WRITTEN:
+            return passage.content[start : end - untyped].rstrip(" ")
         return "".join([run.text for run in self.typed_runs]).rstrip(" ")
 
     @property

@@ -84,18 +84,18 @@ def _boxes_of_words(
 ) -> list[Box]:
     """As `_boxes`, for lines that are all one line tall, flush with the edge, and as written."""
     lefts, rights, room = fragments.lefts, fragments.rights, area.width
+    starts, ends = fragments.starts, fragments.ends
     if rights[-1] <= room + TOLERANCE:
         plan: Plan = [[len(rights) - 1]]
     else:
         plan = _plan(passage.content, area, fragments, Space(room, area.height))
-    boxes, start = [], 0
+    boxes, start, is_rtl = [], 0, direction == "rtl"
     for box in plan:
-        lines, bottom = [], 0.0
+        lines, y = [], 0.0
         for end in box:
             width = ((rights[end] - lefts[start]) * 1e6 + 0.5) // 1.0 / 1e6  # A quicker `round`.
-            x = room - width if direction == "rtl" else 0.0
-            first, after, bottom = fragments.starts[start], fragments.ends[end], bottom + 1.0
-            line = passage, first, after, width, x, bottom, 1.0, direction, 0, AS_WRITTEN
+            x, y = room - width if is_rtl else 0.0, y + 1.0
+            line = passage, starts[start], ends[end], width, x, y, 1.0, direction, 0, AS_WRITTEN
             lines.append(new_tuple(Line, line))
             start = end
         look = _look_of(lines, passage) if passage.earlier_looks else passage.look
