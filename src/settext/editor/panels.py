@@ -4,6 +4,7 @@ A `Document` works everything out for an entry, and this draws it and spells it 
 of a catalog's unit are in `translating.py`.
 """
 
+import hashlib
 import os
 import re
 from abc import ABC, abstractmethod
@@ -37,11 +38,13 @@ from settext.script.settings import Settings
 from settext.script.texts import file_key
 
 _FINDINGS_SHOWN = 100
+_URLS_KEPT = 256
 _SOURCES_SHOWN = 20
 _BOXES_SHOWN = 40
 _STATES_FOR_MAP = 20_000  # No other request is answered meanwhile.
 _LINE_BREAK = re.compile("[\r\n]")
 CLEAR = "#0000"
+_urls: dict[object, str] = {}
 
 
 def empty_pane(title: str, message: str | None = None) -> Json:
@@ -65,7 +68,12 @@ def add_boxes(pane: Json, boxes: Iterable[Json], most: int) -> None:
 
 
 def box_json(image: Image, text: str, field: str = "") -> Json:
-    return {"image": data_url(image), "size": image.size, "text": text, "field": field or None}
+    # A key changes few of a line's boxes, and encoding one takes ten times as long as hashing it.
+    if (key := (image.size, hashlib.sha256(image.tobytes()).digest())) not in _urls:
+        if len(_urls) == _URLS_KEPT:
+            _urls.clear()
+        _urls[key] = data_url(image)
+    return {"image": _urls[key], "size": image.size, "text": text, "field": field or None}
 
 
 def _boxes_of(playable: Playable, painter: ImagePainter) -> Iterator[Json]:
