@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import pytest
 from browser import chromium, listening, page, restartable, serve, spawn  # noqa: F401
+from support import SHARE, thinned
 
 from settext.cli.main import main
 
@@ -78,9 +79,23 @@ def sample_game():
 
 
 @pytest.fixture
+def sample_part(sample_game, tmp_path):
+    """The sample game for a slow test: its tables, and outside CI only some of its maps."""
+    if SHARE == 1:
+        return sample_game
+    maps, part = sorted(sample_game.glob("*/Maps/*")), tmp_path.parent / "game"
+    for path in (*sample_game.glob("*/*.txt"), *thinned(maps)):
+        (copy := part / path.relative_to(sample_game)).parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(path.read_bytes())
+    return part
+
+
+@pytest.fixture
 def tmp_path(tmp_path_factory):
-    """pytest's own lists all earlier folders to name the next."""
-    return tmp_path_factory.mktemp(f"test-{next(_NUMBERS)}", numbered=False)
+    """It has no siblings, which pytest lists to name the next and settext searches."""
+    folder = tmp_path_factory.getbasetemp() / f"test-{next(_NUMBERS)}" / "folder"
+    folder.mkdir(parents=True)
+    return folder
 
 
 @pytest.fixture(autouse=True)

@@ -61,6 +61,18 @@ def warns(name, match=""):
     assert any(it.category.__name__ == name and re.search(match, str(it.message)) for it in caught)
 
 
+SHARE = 1 if "CI" in os.environ else 1 / 5
+"""How many of its seeds, or of the sample game's files, a test takes. CI takes them all."""
+
+
+def thinned(cases):
+    return list(cases)[:: round(1 / SHARE)]
+
+
+def seeds(count):
+    return thinned(range(count))
+
+
 def work_of(function, *arguments):
     """Return how many calls a function makes: a measure of work that no other process disturbs."""
     with cProfile.Profile() as profile:

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support import BOTH_RULES, COMMANDS, FLOW, STYLES, play_through, random_markup
+from support import BOTH_RULES, COMMANDS, FLOW, SHARE, STYLES, play_through, random_markup, seeds
 
 from settext import Cells, Dialogue, Script, SetTextError, State, organise_lines, wrap
 
@@ -74,7 +74,7 @@ def test_fit_fits_and_loses_nothing(font):
 
 
 def test_under_fit_no_letter_moves():
-    for seed in range(60):
+    for seed in seeds(60):
         text = random_markup(seed, [*STYLES, "|break|", "|break|"])
         dialogue = Dialogue(text, font=Cells(), width=14, height=100)
         before = ()
@@ -121,7 +121,7 @@ def test_going_back_changes_nothing(rules):
 
 @BOTH_RULES
 def test_typing_does_not_depend_on_the_frame_rate(rules):
-    for seed in range(30):
+    for seed in seeds(30):
         text = random_markup(seed, [*STYLES, "|sound,ding|"])
         coarse, fine = Dialogue(text, rules=rules), Dialogue(text, rules=rules)
         events = [event for _ in range(90) for event in fine.update(1 / 180)]
@@ -158,7 +158,7 @@ def write_game(folder, files):
 @BOTH_RULES
 def test_junk_raises_only_our_errors(cli, rules):
     finished = 0
-    for seed in range(1500):
+    for seed in seeds(1500):
         dice = random.Random(seed)
         tables = {
             name: ["a@b@c@d"] * 3 for name in ("MenuText", "Items", "CommonDialogue")[: seed % 4]
@@ -179,7 +179,7 @@ def test_junk_raises_only_our_errors(cli, rules):
                 cli("check", "--text", lines[0], "--rules", rules, "--json")
     checked = cli("check", *Path().glob("*/*/Maps/Mill.txt"), "--rules", rules, "--json")
     assert checked.status == 1 and checked.json
-    assert finished > 100
+    assert finished > 100 * SHARE
 
 
 @pytest.mark.parametrize("language", ["en", "nl", "tr", "ca"])

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import editing
 import pytest
 from catalogs import records, translate
+from support import seeds
 from translator import Translator, write
 
 from settext import Controls, Dialogue, LostPlaceError, Script, State, wrap
@@ -22,7 +23,7 @@ from settext import Controls, Dialogue, LostPlaceError, Script, State, wrap
 REPLIES = ["Yes.", "I am.", "No."]
 WORDS = "mill wheel river keeper lantern bread storm harbour ferry owl thistle copper".split()  # noqa: SIM905
 EDITS = ("insert", "delete", "move", "reword", "duplicate")
-SEEDS = range(12)
+SEEDS = seeds(12)
 
 
 class Line(NamedTuple):
@@ -250,7 +251,7 @@ def test_only_what_was_read_is_skipped(cli, language):
 
 def test_once_is_never_given_twice_nor_withheld_in_silence(cli):
     withheld = total = 0
-    for seed in SEEDS:
+    for seed in range(12):  # Too few would not show the share that is withheld.
         project, state = Project(cli, seed, Story(), once=" <<once>>"), State()
         reached = project.case.dice.randrange(5, 28)
         for _ in zip(range(reached), read_on(Dialogue(project.start(), state=state)), strict=False):

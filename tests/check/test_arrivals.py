@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import work_of
+from support import seeds, work_of
 
 from settext import Script, State, wrap
 
@@ -83,7 +83,7 @@ def test_ten_times_the_lines_take_about_ten_times_the_work(cli, tmp_path, script
 def test_check_passes_only_what_fits_on_every_way(findings):
     pieces = ["mill ", "wheel ", "extraordinarily ", "|line|", "|size,0.5|", "|size,1|", "|next|"]
     verdicts = set()
-    for seed in range(120):
+    for seed in seeds(120):
         dice = random.Random(seed)
         lines = [
             "".join(dice.choices(pieces, k=dice.randint(0, 2)))

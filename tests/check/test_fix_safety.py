@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support import play_through, work_of
+from support import SHARE, play_through, seeds, work_of
 
 from settext import Dialogue, Script, State, Wait, wrap
 
@@ -166,7 +166,7 @@ def entries(cli, lines):
 
 def test_one_run_converges_and_every_entry_reads_and_acts_as_before(cli, fixed):
     changed = 0
-    for seed in range(80):
+    for seed in seeds(80):
         before = random_script(random.Random(seed))
         after = fixed(before)
         changed += after != before
@@ -176,7 +176,7 @@ def test_one_run_converges_and_every_entry_reads_and_acts_as_before(cli, fixed):
                 old, overflowed = experience(before, line_id, flag)
                 new, overflows = experience(after, line_id, flag)
                 assert new == old and overflows <= overflowed, (before, after, line_id)
-    assert changed > 40
+    assert changed > 40 * SHARE
 
 
 def test_common_lines_are_left_while_a_map_cannot_be_read(cli, game_folder):

@@ -6,6 +6,7 @@ from itertools import product
 from math import inf
 
 import pytest
+from support import thinned
 
 from settext import Script
 from settext.check.checker import read_config
@@ -67,7 +68,7 @@ def test_no_edit_is_cheaper(language, seeds=range(40)):
     assert outcomes >= {(False, True), (True, True)}
 
 
-@pytest.mark.parametrize("size", [60, 120])
+@pytest.mark.parametrize("size", thinned([60, 120]))
 def test_a_tangle_that_no_edit_mends_is_given_up_in_three_walks(size, monkeypatch):
     lines = [f"Hi {i}.|checktrue,{i},{i + 1}| more|goto,{i + 1},keep|" for i in range(size)]
     lines.append("End.")

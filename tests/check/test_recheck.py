@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from editing import start, type_in, use_small_pictures
+from support import SHARE, seeds, thinned
 
 from settext.project.document import document_of
 from settext.project.project import Project
@@ -44,7 +45,7 @@ def write(path, lines):
     path.write_text("".join(f"{each}\n" for each in lines), "utf-8")
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", seeds(30))
 def test_any_edit_gives_the_findings_of_a_whole_check(seed, tmp_path, cli):
     dice, edited, checked = random.Random(seed), tmp_path / "edited", tmp_path / "checked"
     files = {name: [line(dice, name, at) for at in range(5)] for name in FILES}
@@ -72,10 +73,11 @@ def test_the_sample_game_has_the_same_findings_line_by_line(cli, sample_game):
 
     # The page would draw each of its thousands of lines, so this asks the documents.
     project = Project([sample_game])
-    documents = [document_of(project, path) for path in project.files]
+    documents = [document_of(project, path) for path in thinned(project.files)]
     each_line = (it for each in documents for id in each.entries for it in each.findings(id))
     found = keys(it.finding.as_json() for it in each_line)
-    assert found and found == keys(cli("check", sample_game, "--each", "--json").json)
+    paths, whole = {it.path for it in documents}, cli("check", sample_game, "--each", "--json").json
+    assert found and found == keys(it for it in whole if SHARE == 1 or it["path"] in paths)
 
 
 def test_a_toml_script_follows_its_rows_and_its_state(tmp_path):

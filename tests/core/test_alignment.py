@@ -8,6 +8,7 @@ import pytest
 from catalogs import records
 from editing import start, type_in, use_small_pictures
 from pseudo import pseudo
+from support import seeds
 
 from settext.core.alignment import Piece, align
 from settext.core.matching import Verdict
@@ -98,7 +99,7 @@ def source_pane(preview, line):
     return preview.view(asked)["shown"]["panes"][0]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", seeds(8))
 def test_check_the_editor_and_extract_pair_lines_alike(cli, seed):
     dice = random.Random(seed)
     source = [each + dice.choice(COMMANDS) for each in sentences(dice, 12)]

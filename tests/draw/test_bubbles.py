@@ -8,6 +8,7 @@ from painting import colors
 from panels import GROUND, PIXEL_PALETTE, SMALL, Stage, asking
 from PIL import Image
 from pygame import Rect
+from support import seeds
 
 from settext import wrap
 from settext.draw import Frame, Theme
@@ -69,7 +70,7 @@ def test_a_function_moves_a_bubble_with_its_speaker():
     assert stage.painter.bubbles.rects == [before._replace(x=before.x + 30)]
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", seeds(15))
 def test_bubbles_keep_to_the_screen_and_clear_of_all_else(seed):
     dice = Random(seed)
     speakers = {who: (dice.randint(-99, 420), dice.randint(-99, 280)) for who in "AB"}

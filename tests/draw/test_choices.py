@@ -8,6 +8,7 @@ from painting import colors
 from panels import ACCENT, PIXEL_PALETTE, SMALL, Stage, asking
 from PIL import Image
 from pygame import Rect
+from support import seeds
 
 from settext import Script
 from settext.draw import Character, Theme, View, picture
@@ -65,7 +66,7 @@ def test_every_option_comes_into_view_on_the_screen(labels, settings):
         stage.press("down")
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", seeds(40))
 def test_any_list_fits_any_screen(seed):
     dice = Random(seed)
     em = dice.choice([8, 11, 16, 24])

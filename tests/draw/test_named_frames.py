@@ -6,6 +6,7 @@ import pytest
 from catalogs import catalog_of
 from painting import LONG, Stage, block, where
 from PIL import Image
+from support import seeds
 from yarn_running import node, script_of
 
 from settext import Dialogue, SetTextError, Wait
@@ -183,7 +184,7 @@ def test_another_language_brings_the_page_back():
     assert page(stage) == ["Eins.", "Zwei."]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(12))
 def test_saves_reflows_paging_back_and_rollbacks_change_no_picture(seed):
     dice, rows = Random(seed), []
     for number in range(14):

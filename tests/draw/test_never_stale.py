@@ -5,6 +5,7 @@ from random import Random
 import pygame
 import pytest
 from PIL import Image
+from support import seeds
 
 from settext import Controls, Dialogue, Wait
 from settext.draw import Character, Theme, bubbles
@@ -130,7 +131,7 @@ class Game:
         return pygame.image.tobytes(self.screen, "RGB")
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", seeds(6))
 def test_random_play_looks_and_sounds_as_with_no_memory(seed):
     dice, usual, forgetful = Random(seed), Game(Watched), Game(Restless)
     kept = 0
@@ -158,7 +159,7 @@ BARKS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", seeds(6))
 def test_barks_look_and_sound_as_with_no_memory(seed, monkeypatch):
     def afresh(bubble, *arguments, search=bubbles.PlacedBubble._search):
         bubble.whole, bubble._placed_for = (), None  # Else it remembers its side of an obstacle.
@@ -255,7 +256,7 @@ def read_through():
     return text, controls.read
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", seeds(20))
 def test_boxes_pass_by_themselves_in_the_same_frames(seed, read_through):
     text, read = read_through
     dice, pair = Random(seed), [Controls(auto_advance=True, read=set(read)) for _ in range(2)]

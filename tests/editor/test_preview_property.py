@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 from editing import pick, start, type_over, use_small_pictures
+from support import seeds
 
 
 @dataclass(eq=False)
@@ -28,7 +29,7 @@ def change(lines, rng, new_text):
         lines[at].text = new_text
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", seeds(25))
 def test_no_typed_text_disappears_and_no_save_changes_another_line(tmp_path, seed):
     rng, file, state = random.Random(seed), tmp_path / "a.txt", tmp_path / "state"
     lines = [Line(rng.choice(["", "", "Yes.", f"A{at}", f"B{at}", f"C{at}"])) for at in range(14)]

@@ -4,11 +4,12 @@ import re
 from random import Random
 
 import pytest
+from support import thinned
 
 from settext import Dialogue, Script, SetTextError, State, explore
 from settext.yarn.machine import Machine
 
-SEEDS = [seed for seed in range(25, 47) if seed not in (27, 34)]
+SEEDS = thinned(seed for seed in range(25, 47) if seed not in (27, 34))
 """Those two have too many states for a brute force that replays each from the start."""
 
 

@@ -6,7 +6,7 @@ import sys
 from operator import sub
 
 import pytest
-from support import STYLES, random_markup
+from support import STYLES, random_markup, seeds
 
 from settext import Cells, Dialogue, SetTextError, State, WidthTable, wrap
 from settext.fonts.font import boundaries
@@ -157,7 +157,7 @@ def test_bold_is_measured_as_bold():
 )
 def test_a_line_is_drawn_as_wide_as_it_was_measured(options):
     commands = [*STYLES, "|bold|", "|italic|", "|ruby,漢字,かんじです|", "\u00ad", "\u200b", "\n"]
-    for seed in range(60):
+    for seed in seeds(60):
         text, width = random_markup(seed, commands, 80), 1 + seed % 10
         for box in wrap(text, width=width, **options):
             assert not box.overflows and len(box.lines) <= box.area.height
@@ -175,7 +175,7 @@ WORDS = [
 
 def test_cached_words_measure_as_their_letters_do():
     area = wrap("a", width=3.5)[0].area
-    for seed in range(600):
+    for seed in seeds(600):
         dice = random.Random(seed)
         text = " ".join(["an extra old mill", *dice.choices(WORDS[: dice.choice([21, 99])], k=5)])
         passage = (
@@ -260,7 +260,7 @@ def random_problem(dice):
 
 
 def test_best_costs_no_more_than_any_other_way():
-    for seed in range(500):
+    for seed in seeds(500):
         problem = random_problem(random.Random(seed))
         found = (cost_of(plan, *problem) for plan in every_plan(len(problem[0].rights) - 1))
         least = min(cost for cost in found if cost is not None)

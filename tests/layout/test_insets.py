@@ -2,7 +2,7 @@
 
 import pytest
 from painting import Stage, block, boxes_in, with_portraits
-from support import STYLES, random_markup
+from support import STYLES, random_markup, seeds
 
 from settext import Cells, Dialogue, Wait, wrap
 from settext.draw import Character, Theme
@@ -111,7 +111,7 @@ def test_what_only_a_painter_knows_is_no_option(name):
         Dialogue("Hi", **{name: 1})
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", seeds(60))
 def test_no_letter_is_lost_or_covered(seed):
     text = random_markup(seed, [*STYLES, "|size,9|", *["|tail,Mira|", "|tail,Odo|"] * 4])
     boxes = boxes_in(with_portraits(NUNITO, Mira=(3, 0), Odo=(0, 2.5)), text)

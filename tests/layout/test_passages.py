@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import BOTH_RULES, FLOW, STYLES, random_markup, settled
+from support import BOTH_RULES, FLOW, STYLES, random_markup, seeds, settled
 
 from settext import Cells, Controls, Dialogue, Script, SetTextError, State, Wait, wrap
 from settext.layout.letters import place_letters
@@ -71,7 +71,7 @@ def test_what_the_host_changes_at_a_wait_goes_on_from_the_pen():
 
 def test_no_letter_moves_or_is_lost_whatever_the_host_changes():
     commands = [*STYLES, *["|break|", "|string,0|", "|break||string,0|"] * 3]
-    for seed in range(150):
+    for seed in seeds(150):
         dice = random.Random(seed)
         dialogue = settled(random_markup(seed, commands), font=Cells(), width=14, height=4)
         read = []
@@ -155,7 +155,7 @@ def the_rest(dialogue):
 
 @BOTH_RULES
 def test_configure_gives_what_starting_with_those_options_would(rules):
-    for seed in range(200):
+    for seed in seeds(200):
         dice = random.Random(seed)
         text = random_markup(seed, [*STYLES, *FLOW * 2], 60)
         choices = {"width": 3 + seed % 9, "height": 1 + seed % 4, "language": "de"}
@@ -226,7 +226,7 @@ def test_a_bad_option_leaves_the_dialogue_as_it_was():
 
 @BOTH_RULES
 def test_wrap_gives_the_boxes_that_a_player_reads(rules):
-    for seed in range(100):
+    for seed in seeds(100):
         text = random_markup(seed, [*STYLES, *FLOW], 60)
         dialogue, read = Dialogue(text, rules=rules, width=6), []
         while not dialogue.finished:

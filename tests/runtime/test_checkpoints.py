@@ -5,7 +5,7 @@ import random
 import tracemalloc
 
 import pytest
-from support import FLOW, STYLES, random_markup
+from support import FLOW, STYLES, random_markup, seeds
 
 from settext import Dialogue, Script
 
@@ -111,7 +111,7 @@ def check_rolling_back(begin, seed):
     return dialogue, twin
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", seeds(20))
 def test_play_goes_on_from_a_checkpoint_as_if_nothing_had_been_played_since(start, seed):
     has_rollback = at_prompt(start(), 0).can_rollback
     for check in (check_loading, check_rolling_back)[: 1 + has_rollback]:
@@ -129,7 +129,7 @@ def journal_or_story(dialogue):
 @pytest.mark.filterwarnings("ignore:no font has")
 @pytest.mark.parametrize("rules", ["fit", "game"])
 def test_so_does_any_markup(rules):
-    for seed in range(40):
+    for seed in seeds(40):
         text = random_markup(seed, [*STYLES, *FLOW * 4], 80)
         check_loading(Start(Script([text]), 0, rules=rules), seed)
         if rules == "fit":  # The game's rules have no rollback.

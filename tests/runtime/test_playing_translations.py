@@ -5,7 +5,7 @@ import random
 
 import pytest
 from catalogs import catalog_of
-from support import BOTH_RULES, files_opened, settled, transcript, work_of
+from support import BOTH_RULES, files_opened, seeds, settled, transcript, work_of
 
 from settext import Controls, Dialogue, Script, SetTextError, State, Wait, wrap
 
@@ -300,7 +300,7 @@ def test_a_save_grows_in_step_with_lists_and_dicts_that_are_read_as_they_grow():
     assert texts(dialogue) == [f"{number} {number}" for number in range(5)]
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", seeds(5))
 def test_a_switch_knows_lists_and_dicts_as_they_were_after_any_change(seed):
     dice = random.Random(seed)
     script = Script(["One.|next||cberrytotal| |medaltotal||checkitem,0,1,1||goto,0|", "|goto,0|"])

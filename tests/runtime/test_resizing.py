@@ -4,7 +4,7 @@ import random
 
 import pytest
 from painting import with_portraits
-from support import settled
+from support import seeds, settled
 
 from settext import Cells, Controls, Dialogue, Script, Wait
 from settext.draw import Painter
@@ -166,7 +166,7 @@ def test_a_save_has_the_dialogues_own_size_and_not_that_of_a_box(asking):
     assert (area.width, area.height) == (40, 2)
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", seeds(150))
 def test_every_word_is_on_screen_at_a_confirm_whatever_the_player_changes(seed):
     dice = random.Random(seed)
     words = [f"w{number:02}" for number in range(30)]

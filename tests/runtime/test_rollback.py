@@ -6,6 +6,7 @@ from collections import UserDict
 
 import pytest
 from catalogs import catalog_of
+from support import seeds
 from yarn_running import node, script_of
 
 from settext import Controls, Dialogue, Script, SetTextError, State, events
@@ -304,7 +305,7 @@ GERMAN = catalog_of(
 )
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(12))
 @pytest.mark.parametrize("is_story", [True, False])
 def test_any_mix_ends_as_if_only_the_last_choices_had_been_made(is_story, seed):
     dice, kept, gifts, words = random.Random(seed), [], 0, False

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support import BOTH_RULES, settled
+from support import BOTH_RULES, seeds, settled
 
 from settext import Dialogue, LostPlaceError, Markup, Script, SetTextError, State
 
@@ -513,5 +513,5 @@ def goes_on_after_edits(rules, seed):
 
 @BOTH_RULES
 def test_after_random_edits_todays_text_shows_and_each_effect_runs_once(rules):
-    found = [goes_on_after_edits(rules, seed) for seed in range(150)]
+    found = [goes_on_after_edits(rules, seed) for seed in seeds(150)]
     assert 0.75 < sum(found) / len(found) < 1

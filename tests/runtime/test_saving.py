@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
-from support import BOTH_RULES, FLOW, STYLES, random_markup, settled
+from support import BOTH_RULES, FLOW, STYLES, random_markup, seeds, settled
 
 from settext import Cells, Dialogue, Markup, Script, SetTextError, State, WidthTable
 
@@ -60,7 +60,7 @@ def check_saving_at_every_point(rules, seed):
 
 @BOTH_RULES
 def test_a_dialogue_saved_at_any_point_goes_on_identically(rules):
-    for seed in range(40):
+    for seed in seeds(40):
         check_saving_at_every_point(rules, seed)
 
 

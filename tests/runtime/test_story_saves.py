@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from support import seeds
 
 from settext import Dialogue, LostPlaceError, Script, SetTextError, State, Wait
 
@@ -94,7 +95,7 @@ def seen(dialogue):
     return said, asked, shown, dialogue.wait, dialogue.held, dialogue.state
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(12))
 def test_saving_or_configuring_at_every_moment_changes_nothing(story, seed):
     script = story()
     plain, loaded, configured = (Dialogue(script["Start"], seed=seed, **OPTIONS) for _ in range(3))
@@ -124,7 +125,7 @@ def play_out(dialogue, meddle):
     return events + dialogue.settle(), [each.id for each in dialogue.history], dialogue.state
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(12))
 def test_no_effect_is_lost_or_repeated_by_a_switch_or_another_box(story, german, seed):
     script, chance = story(), random.Random(seed)
 
@@ -140,7 +141,7 @@ def test_no_effect_is_lost_or_repeated_by_a_switch_or_another_box(story, german,
     assert play_out(meddled, meddle) == play_out(plain, lambda dialogue: dialogue)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", seeds(24))
 def test_a_save_survives_new_reworded_and_moved_lines(story, seed):
     chance = random.Random(seed)
     rows = STORY.replace("Hardly", "Barely").replace("That is all.", "No more.").splitlines()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from catalogs import catalog_of, records
-from support import BOTH_RULES, WORDS
+from support import BOTH_RULES, WORDS, seeds
 
 from settext import Dialogue, Script, State, Wait
 
@@ -121,7 +121,7 @@ def styles(passage):
 
 
 @BOTH_RULES
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", seeds(25))
 def test_switching_at_random_moments_equals_having_started_in_that_language(cli, rules, seed):
     dice = random.Random(seed)
     script = random_script(dice)

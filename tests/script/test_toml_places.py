@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from editing import start
+from support import seeds
 
 from settext import Dialogue, Script, SetTextError
 from settext.script.toml import named_lines, toml_places
@@ -90,7 +91,7 @@ class Writer:
 
 
 def test_each_character_is_placed_where_it_was_written():
-    for seed in range(300):
+    for seed in seeds(300):
         writer = Writer(seed)
         lines = named_lines(writer.document(), "a.toml")
         assert lines.keys() == writer.strings.keys()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from catalogs import ALL_FORMATS, extract, records, state, translate
+from support import seeds
 
 from settext.translation.files import read_catalog
 
@@ -84,7 +85,7 @@ def test_each_translation_follows_its_own_text(cli, old, new, expected):
     assert ["?" * each.needs_review + each.translation for each in live] == expected
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(12))
 def test_no_series_of_edits_loses_a_translation(cli, seed):
     dice, file = random.Random(seed), ["pl.po", "pl.csv", "pl.xlsx"][seed % 3]
     texts = ["Yes", "No", "Yes|next|No", "The mill", "The mills", "Hi|next|Yes", ""]

@@ -6,7 +6,7 @@ from pathlib import Path
 import openpyxl
 import polib
 from pseudo import pseudo
-from support import play_through
+from support import SHARE, play_through
 
 from settext import Dialogue, Script, State
 from settext.translation.files import read_catalog
@@ -43,14 +43,14 @@ def held_by(path):
     return catalog.language, [(*each[:5], each.file, each.line) for each in catalog.entries]
 
 
-def test_each_format_holds_the_same_catalog(sample_game, cli):
+def test_each_format_holds_the_same_catalog(sample_part, cli):
     empty, translated = [], []
     for path in ("pl.xlsx", "pl.csv", "pl.po"):
-        assert cli("extract", sample_game, "-o", path, "--language", "pl").status == 0
+        assert cli("extract", sample_part, "-o", path, "--language", "pl").status == 0
         empty.append(held_by(path))
         if path == "pl.po":
-            assert cli("build", sample_game, path, "-o", "out").status == 0
-            assert tree("out") == tree(sample_game)
+            assert cli("build", sample_part, path, "-o", "out").status == 0
+            assert tree("out") == tree(sample_part)
         translate(path)
         translated.append(held_by(path))
     assert empty[0] == empty[1] == empty[2]
@@ -81,13 +81,13 @@ def outcomes(line, start, spell=str):
             plans += [[*keys, each] for each in answers + ["cancel"] * prompt.can_cancel]
 
 
-def test_the_translated_game_plays_as_its_source(sample_game, cli):
-    cli("extract", sample_game, "-o", "pl.po", "--language", "pl")
+def test_the_translated_game_plays_as_its_source(sample_part, cli):
+    cli("extract", sample_part, "-o", "pl.po", "--language", "pl")
     translate("pl.po")
-    built = cli("build", sample_game, "pl.po", "-o", "out", "--json").json
-    assert built["units"].pop("translated") > 9000 and not any(built["units"].values())
-    assert built["fixed_lines"] > 500 and tree("out") != tree(sample_game)
-    homes = Script.load(sample_game), Script.load("out")
+    built = cli("build", sample_part, "pl.po", "-o", "out", "--json").json
+    assert built["units"].pop("translated") > 9000 * SHARE and not any(built["units"].values())
+    assert built["fixed_lines"] > 500 * SHARE and tree("out") != tree(sample_part)
+    homes = Script.load(sample_part), Script.load("out")
     # Between them, the two states take either side of a check of a flag, an item or money.
     rich = State(flags=dict.fromkeys(range(750), True), money=500, items=[1], key_items=[24])
     plays = 0
@@ -98,6 +98,6 @@ def test_the_translated_game_plays_as_its_source(sample_game, cli):
                 expected = list(outcomes(source[line_id], state, pseudo))
                 assert list(outcomes(built[line_id], state)) == expected, (name, line_id)
                 plays += len(expected)
-    assert plays > 4000
-    against = "--against", sample_game, "--select", "translation-mismatch"
+    assert plays > (4000 if SHARE == 1 else 500)
+    against = "--against", sample_part, "--select", "translation-mismatch"
     assert cli("check", "out", *against, "--json").json == []

@@ -7,6 +7,7 @@ import json
 from random import Random
 
 import pytest
+from support import SHARE, seeds
 from yarn_running import node
 
 from settext import State
@@ -173,7 +174,7 @@ def text_of_units(units):
 @pytest.mark.parametrize("tagged", [False, True])
 def test_after_random_edits_nothing_runs_twice_and_no_command_is_missed(tagged):
     found = 0
-    for seed in range(200):
+    for seed in seeds(200):
         chance = Random(seed)
         units, new_unit = random_rows(chance, tagged)
         old = story_of(text_of_units(units))
@@ -196,4 +197,4 @@ def test_after_random_edits_nothing_runs_twice_and_no_command_is_missed(tagged):
         assert not [it for it in whole[: at + 1] if it in rest], seed
         left = rest_of(machine_for(new))
         assert all(it in rest for it in whole[at + 1 :] if it[0] == "<" and it in left), seed
-    assert found > 160
+    assert found > 160 * SHARE
