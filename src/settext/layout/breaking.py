@@ -14,9 +14,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate
 from math import ceil, inf
-from operator import not_
 
 from settext.fonts.font import boundaries
 from settext.layout.box import TOLERANCE
@@ -150,17 +148,21 @@ def prices(
     if are_words:
         words = range(len(ends))
     elif not text.isascii() and _UNSPACED.search(text):
-        word_ends = set(boundaries(text, "Word", language))
-        line_ends[1:-1] = [
-            (BEFORE_PARTICLE if "ぁ" <= text[end] <= "ゖ" and text[end - 1].isalnum() else 0.0)
-            if end in word_ends
-            else INSIDE_WORD
-            for end in ends[1:-1]
-        ]
-        words = list(accumulate(map(not_, line_ends)))
+        word_ends, words = set(boundaries(text, "Word", language)), [count := 0]
+        for end in ends[1:-1]:
+            if end not in word_ends:
+                line_ends[len(words)] = INSIDE_WORD
+            elif "ぁ" <= text[end] <= "ゖ" and text[end - 1].isalnum():
+                line_ends[len(words)] = BEFORE_PARTICLE
+            else:
+                count += 1
+            words.append(count)
+        words.append(count + 1)
     else:
-        is_apart = [text[end - 1].isspace() or text[end].isspace() for end in ends[1:-1]]
-        words = list(accumulate([0, *is_apart, 1]))
+        words = [count := 0]
+        for end in ends[1:-1]:
+            words.append(count := count + (text[end - 1].isspace() or text[end].isspace()))
+        words.append(count + 1)
     for number in hyphens:
         line_ends[number] = HYPHEN
     if language[:2] in _FROWN_ON_ONE_LETTER:
@@ -300,11 +302,9 @@ class _Search:
         self.floors: Sequence[float] = ()
         """The least that a cut at each break costs, with the boxes and cuts that must follow."""
         lefts, rights, words = fragments.lefts, fragments.rights, prices.words
-        last_line = bisect_left(lefts, rights[last] - space.width, 0, last - 1)
-        self.free = range(
-            last_line, 0 if fragments.heights else bisect_left(words, words[last - 1])
-        )
-        """The breaks after which the rest is one line of several words, which costs nothing."""
+        self.last_line = bisect_left(lefts, rights[last] - space.width, 0, last - 1)
+        self.last_word = 0 if fragments.heights else bisect_left(words, words[last - 1])
+        """From a break between these the rest is one line of several words, which costs nothing."""
         self.reaches = reaches = [last]
         """The earliest break from which 0, 1, 2... of a box's lines can reach the last."""
         room = space.width + 2 * TOLERANCE
@@ -374,6 +374,10 @@ class _Search:
                     continue
                 if has_bottom and end < self.reaches[lines_left]:
                     break  # This line, and any shorter one, leaves more than the box can hold.
+            is_free = self.last_line <= end < self.last_word
+            if is_free and lines_left and cost <= FURTHER_BOX and end not in fragments.gaps:
+                least, way = cost, (cost, end, (0.0, last, None, False), False)
+                continue
             bottom = top + space.steps
             if fragments.heights:
                 bottom = top + _steps(max(fragments.heights[start:end]), space.steps)
@@ -401,10 +405,7 @@ class _Search:
             if not has_bottom:
                 bottom, below = 0, 1
             if below < space.height and cost + floor < least:
-                if end in self.free:
-                    rest: _Way = 0.0, last, None, False
-                else:
-                    rest = self.known.get(after := (end, bottom, below)) or self._way_from(after)
+                rest = self.known.get(after := (end, bottom, below)) or self._way_from(after)
                 if cost + rest[0] < least:
                     least = cost + rest[0]
                     way = least, end, rest, False

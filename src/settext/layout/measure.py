@@ -18,7 +18,7 @@ from functools import lru_cache
 from importlib.util import find_spec
 from itertools import accumulate, chain, groupby, pairwise
 from math import inf
-from operator import add, attrgetter, itemgetter
+from operator import attrgetter
 from typing import Any
 
 from settext.core.errors import UsageError
@@ -190,53 +190,60 @@ def measure_words(passage: Passage, area: Area) -> Fragments | None:
     for _, style, _, sprite, ruby, feed in passage.runs:
         if sprite or ruby or feed not in _PLAIN_FEEDS or _size_and_type(style) != _PLAIN:
             return None
-    text = passage.content
+    text, room = passage.content, area.width
     # Text without spaces is one long word, which is no use to remember.
     if (" " in text or text.isascii()) and not ("\n" in text or "-" in text or "—" in text):
         words = _split_but_before_dots(text) if " ." in text else text.split(" ")
         simple, space = _simple_widths(area.font)
         widths = [*map(simple, words)]
         width = sum(widths) - space
-        if width <= area.width:  # It fits on a line, so its breaks do not matter.
+        if width <= room:  # It fits on a line, so its breaks do not matter.
             ends, edges = [0, len(text)], (0.0, width)
             return Fragments(ends, ends, edges, edges, (), _NONE, _NONE)
         if width < inf:  # Its spaces are its only break opportunities.
-            if max(widths) > area.width:
-                return None
-            end = 0
-            ends = [0, *[end := end + len(word) + 1 for word in words]]
+            ends, lefts, rights = [end := 0], [left := 0.0], [right := -space]
+            for word in words:
+                ends.append(end := end + len(word) + 1)
             ends[-1] -= 1
-            lefts, rights = [0.0, *accumulate(widths)], [*accumulate([-space, *widths])]
+            del words  # A long passage's numbers can then take their memory.
+            for width in widths:
+                if width > room:
+                    return None
+                lefts.append(left := left + width)
+                rights.append(right := right + width)
             return Fragments(ends, ends, lefts, rights, (), _NONE, _NONE, True)
     return _measure_by_unicode(text, area)
 
 
 def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
-    lines, font = text.split("\n"), area.font
+    lines, font, room = text.split("\n"), area.font, area.width
     # What is unprintable here: soft hyphens, and every other kind of space.
     if not (min(lines)[:1] > " " and all(map(str.isprintable, lines))):
         return None
     breaks = boundaries(text, "Line", area.language)
     starts = [start := 0, *breaks]
+    lefts, left = [0.0], 0.0
     ends, gaps, feed = starts[:], {}, -1
     for line in lines[:-1]:
         feed += len(line) + 1
         number = bisect_right(starts, feed)
         ends[number], gaps[number] = feed, 0.0
     if " " in text or gaps:
-        of_piece = _piece_widths(font)
-        widths = [of_piece(text[start : (start := end)]) for end in breaks]
-        inks, spaced = [*map(itemgetter(0), widths)], [*map(itemgetter(1), widths)]
-        for number in gaps:
-            spaced[number - 1] += area.width + 1  # So that no line reaches across.
-        lefts = [0.0, *accumulate(spaced)]
-        rights = [0.0, *map(add, lefts, inks)]
+        of_piece, rights = _piece_widths(font), [0.0]
+        for end in breaks:
+            ink, spaced = of_piece(text[start : (start := end)])
+            if ink > room:
+                return None
+            rights.append(left + ink)
+            if gaps and len(lefts) in gaps:
+                spaced += room + 1  # So that no line reaches across.
+            lefts.append(left := left + spaced)
     else:
-        of_word = font.ink_widths.__getitem__
-        inks = [of_word(text[start : (start := end)]) for end in breaks]
-        lefts = rights = [0.0, *accumulate(inks)]
-    if lefts[-1] > area.width and max(inks) > area.width:
-        return None
+        of_word, rights = font.ink_widths.__getitem__, lefts
+        for end in breaks:
+            if (ink := of_word(text[start : (start := end)])) > room:
+                return None
+            lefts.append(left := left + ink)
     return Fragments(starts, ends, lefts, rights, (), gaps, _NONE)
 
 

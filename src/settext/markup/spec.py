@@ -17,6 +17,7 @@ row's handler gets the parameters of all its forms by name, with None for those 
 """
 
 import re
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from enum import Enum, StrEnum
@@ -164,7 +165,8 @@ def _read_parameter(text: str) -> Parameter:
     match = _PARAMETER.fullmatch(text)
     if not match:
         raise UsageError(f"'{text}' is not a parameter; write NAME:KIND, such as amount:int")
-    name, kind, default = match["name"], match["kind"], match["default"]
+    # A handler finds an interned keyword without comparing letters.
+    name, kind, default = sys.intern(match["name"]), match["kind"], match["default"]
     limits = tuple(match["limits"].split(",")) if match["limits"] else ()
     for limit in limits:
         if limit not in CHOICES and not limit_named(limit):

@@ -305,7 +305,7 @@ def _settled(role: Role | str, /, **options: Any) -> tuple[Setup, Placing]:
     return setup, setup.placing(role)
 
 
-_remembered = lru_cache(maxsize=32, typed=True)(_settled)
+_remembered = lru_cache(maxsize=256, typed=True)(_settled)  # Each map is a script of its own.
 
 
 # Catalogs. `translation/` is imported only once there is one.

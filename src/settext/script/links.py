@@ -231,7 +231,8 @@ _roles: WeakKeyDictionary[Script, dict[Binder, _Roles]] = WeakKeyDictionary()
 
 def role_of(line: Source, script: Script, binder: Binder) -> Role:
     """Return a line's role: a box, unless it is reached only as a bubble, label or call."""
-    return next(filter(roles_of(line, script, binder).__contains__, _BY_RANK))
+    roles = _roles_around(line, script, binder).by_line.get(line.position)
+    return next(filter(roles.__contains__, _BY_RANK)) if roles else _BY_RANK[0]
 
 
 def roles_of(line: Source, script: Script, binder: Binder) -> set[Role]:
@@ -266,9 +267,9 @@ def _steps(script: Script, binder: Binder) -> _Steps:
     """Return the links of a file's own lines. One that another map inserts keeps its role."""
     steps: _Steps = {}
     for line in map(script.source, script):
-        mentions = _references(line.text, binder) if "," in line.text else []
-        for link in _links(line, mentions, script):
-            steps.setdefault(line.position, []).append((link.target.position, link.role))
+        if "," in line.text and (mentions := _references(line.text, binder)):
+            for link in _links(line, mentions, script):
+                steps.setdefault(line.position, []).append((link.target.position, link.role))
     return steps
 
 
