@@ -58,7 +58,8 @@ def _placed(face: Face, shaped: Sequence[Shaped], em: int, bold: bool, script: s
 
     outlines = _Spacer(face, shaped, cuts, places, scale)
     outlines.space_letters(script not in _NEVER_JOINED)
-    outlines.place_marks()
+    if not all(glyph.advance for glyph in shaped):
+        outlines.place_marks()
     return places
 
 
@@ -94,28 +95,16 @@ class _Spacer:
                 self._space_pair(one, two, may_join)
 
     def _space_pair(self, one: int, two: int, may_join: bool) -> None:
-        first, second, places = self._cuts[one], self._cuts[two], self._places
+        first, places = self._cuts[one], self._places
+        ids = self._shaped[one].id, self._shaped[two].id
         apart, down = self._origins[two] - self._origins[one], places[one].y - places[two].y
-        designed = apart * self._scale + self._inks[two].left - self._inks[one].right
-        gap, row, nudges = _whole(designed), None, _MOST_NUDGE
-        if may_join and _join(self._face, self._shaped[one].id, self._shaped[two].id, apart):
-            row = _joining_row(first, second, down)
-            # Two glyphs that reach far into each other are one shape, as lam and alef are.
-            is_one_shape = designed < -_DEEPEST_JOIN_EMS * first.em
-            gap, nudges = (round(designed), 0) if is_one_shape else (max(gap, 0), nudges)
-        thickness = max(first.em // _EM_PER_STROKE_PIXEL, 1)
-        allowed = range(0) if row is None else range(row - thickness, row + 2)
-        least = first.left + first.image.width + gap - second.left
-        tried = range(least, least + nudges + 1)
-        clear = (x for x in tried if all(y in allowed for y in first.contacts(second, x, down)))
-        x, bridge = next(clear, least), None
-        if row is not None:
-            start, end = first.spans[row][1], x + second.spans[row - down][0]
-            bridge = (start, row + 1 - thickness, end - start, thickness) if end > start else None
+        x, bridge, joins = _kerned(
+            self._face, self._scale, ids, first, self._cuts[two], apart, down, may_join
+        )
         # A word may be split after any letter, whose ink must then end within the line.
         ink_end = places[one].x + first.left + first.image.width
-        advance = max(x + places[one].x - places[two].x, ink_end if row is None else 1)
-        places[one] = places[one]._replace(advance=advance, bridge=bridge)
+        advance = max(x + places[one].x - places[two].x, 1 if joins else ink_end)
+        places[one] = Placed(advance, places[one].x, places[one].y, bridge)
 
     def place_marks(self) -> None:
         """Keep each mark's place along its letter, whatever width hinting gave that."""
@@ -138,6 +127,37 @@ class _Spacer:
             places[at] = Placed(
                 0, x + edges[base] + places[base].x - edges[at], up + places[base].y
             )
+
+
+@lru_cache(maxsize=4096)  # New words are made of the same pairs.
+def _kerned(
+    face: Face,
+    scale: float,
+    ids: tuple[int, int],
+    first: PixelGlyph,
+    second: PixelGlyph,
+    apart: float,
+    down: int,
+    may_join: bool,
+) -> tuple[int, tuple[int, int, int, int] | None, bool]:
+    """Return the pixels between two letters' pens, any stroke between them, and if they join."""
+    designed = apart * scale + _ink(face, ids[1], scale).left - _ink(face, ids[0], scale).right
+    gap, row, nudges = _whole(designed), None, _MOST_NUDGE
+    if may_join and _join(face, *ids, apart):
+        row = _joining_row(first, second, down)
+        # Two glyphs that reach far into each other are one shape, as lam and alef are.
+        is_one_shape = designed < -_DEEPEST_JOIN_EMS * first.em
+        gap, nudges = (round(designed), 0) if is_one_shape else (max(gap, 0), nudges)
+    thickness = max(first.em // _EM_PER_STROKE_PIXEL, 1)
+    allowed = range(0) if row is None else range(row - thickness, row + 2)
+    least = first.left + first.image.width + gap - second.left
+    tried = range(least, least + nudges + 1)
+    clear = (x for x in tried if all(y in allowed for y in first.contacts(second, x, down)))
+    x = next(clear, least)
+    if row is None:
+        return x, None, False
+    start, end = first.spans[row][1], x + second.spans[row - down][0]
+    return x, (start, row + 1 - thickness, end - start, thickness) if end > start else None, True
 
 
 def _whole(pixels: float) -> int:

@@ -143,7 +143,6 @@ class PixelGlyph:
             if bits
         }
 
-    @lru_cache(maxsize=4096)  # noqa: B019 - New words are made of the same pairs.
     def contacts(self, other: "PixelGlyph", x: int, y: int = 0) -> list[int]:
         """Return the rows at which it meets a glyph whose pen is this far right and down."""
         shift, rows, found = x + other.left - self.left + 1, self._rows, []
