@@ -13,13 +13,14 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import groupby
-from operator import itemgetter
+from operator import call, itemgetter
 from random import Random
 from typing import Any, NamedTuple
 
 from PIL import Image
 
 from settext.core.errors import excerpt
+from settext.core.source import new_tuple
 from settext.draw import canvas
 from settext.draw.canvas import Raster, mix, standing_out
 from settext.draw.geometry import Point, clamped
@@ -120,11 +121,9 @@ class _Orbit:
 
     def poses(self, letters: Blits, turns: Sequence[int]) -> list[tuple[Blit, ...]]:
         """Return where the letters are at each step. Those with equal `turns` move as one."""
-        rounds = []
-        for turn, (surface, (x, y)) in zip(turns, letters, strict=True):
-            in_order = self._starting_at(self.lead * turn % self._steps)
-            rounds.append(in_order([(surface, (x + dx, y + dy)) for dx, dy in self._stops]))
-        return list(zip(*rounds, strict=True))
+        at_stops = zip(*(shifted(letters, x, y) for x, y in self._stops), strict=True)
+        in_order = [self._starting_at(self.lead * turn % self._steps) for turn in turns]
+        return list(zip(*map(call, in_order, at_stops), strict=True))
 
 
 class Lettering:
@@ -250,7 +249,8 @@ class DrawnLine:
                 style, paint = letter.style, lettering.paint_of(letter.style, ink, area)
             x, across, down, shift = self._place(letter)
             sprite = letter.sprite and (letter.sprite, area)
-            look = _Appearance(letter.glyphs, sprite, across, down, shift, self._is_on_grid, *paint)
+            shape = letter.glyphs, sprite, across, down, shift, self._is_on_grid
+            look = new_tuple(_Appearance, (*shape, *paint, 1.0, False))
             if style.rainbow:
                 look = _in_hue(look, letter.offset)
             x, y = origin[0] + x, row
@@ -262,7 +262,8 @@ class DrawnLine:
                 self._moving.append((index, motion.shaky, turns.setdefault(mover, index)))
             if not (style.underline or style.strike):
                 bars.clear()
-            elif not letter.rise:
+                continue
+            if not letter.rise:
                 bars += self._bars(letter, look, origin[0], y)
             # A space gets its bar with the letter after it, so that none hangs from the text's end.
             while bars and not letter.text.isspace():
@@ -348,16 +349,19 @@ class DrawnLine:
             (where, poses, orbit.rate, orbit.stride, orbit.lead * first + motion.seed * shakes)
             for where, shakes, orbit, poses in self._stretches
         ]
-        is_one_stretch = not is_changing and stretches[0][0] == slice(0, len(still))
+        if not is_changing and stretches[0][0] == slice(0, len(still)):  # All move, so no copy.
+            _, poses, rate, stride, start = stretches[0]
+
+            def whole_pose(time: float) -> Sequence[Blit]:
+                count = bisect_left(offsets, typed + more()) if more else shown
+                return poses[(int(time * rate) * stride + start) % len(poses)][:count]
+
+            return whole_pose
 
         def posed(time: float) -> Sequence[Blit]:
-            count = bisect_left(offsets, typed + more()) if more else shown
-            blits = still if is_one_stretch else still.copy()
+            count, blits = bisect_left(offsets, typed + more()) if more else shown, still.copy()
             for where, poses, rate, stride, start in stretches:
-                pose = poses[(int(time * rate) * stride + start) % len(poses)]
-                if is_one_stretch:
-                    return pose[:count]
-                blits[where] = pose
+                blits[where] = poses[(int(time * rate) * stride + start) % len(poses)]
             if is_changing:
                 self._recolor(blits, first - int(time * _HUES_A_SECOND))
                 self._restamp(blits, time, motion, first)

@@ -208,7 +208,7 @@ class Painter(Generic[_Surface]):
         if controls.dialogue.wait is None:
             offset = progress.offset
             view = view._replace(typed_since=lambda: progress.offset - offset)
-        speaker, parts = view.box.speaker, self._paint(view, screen)
+        speaker, parts = view.box.speaker, list(filter(None, self._paint(view, screen)))
         self._frame = _LastDrawn(controls._revision, speaker, self._place_of(speaker), parts)
         return at_time(parts, view.time)
 

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import uharfbuzz as hb
 
+from settext.core.source import new_tuple
 from settext.fonts.faces import (
     SEMI_BOLD,
     Face,
@@ -233,7 +234,7 @@ class ShapedFont(Font):
             if number:
                 yield Cluster(start - 1, self.space / LINE_HEIGHT, ())
             for offset, advance, glyphs in self.word_clusters(word):
-                yield Cluster(start + offset, advance, glyphs)
+                yield new_tuple(Cluster, (start + offset, advance, glyphs))
             start += len(word) + 1
 
     def _word_clusters(self, word: str) -> list[Cluster]:

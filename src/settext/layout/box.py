@@ -7,7 +7,8 @@ its top: a first line at size 1 has its `bottom` at 1.
 import re
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from settext.core.source import Key
@@ -130,7 +131,9 @@ class Line(NamedTuple):
 
 
 def _appearance(line: Line) -> list[object]:
-    return [(each, run.style, run.sprite, run.ruby) for run in line.runs for each in run.text]
+    """Return the text in each style, however it is cut into runs."""
+    runs = groupby(filter(attrgetter("text"), line.runs), attrgetter("style", "sprite", "ruby"))
+    return [(look, "".join([run.text for run in alike])) for look, alike in runs]
 
 
 NO_LINE = Line(Passage.of(), 0, 0)

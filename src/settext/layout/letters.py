@@ -5,11 +5,11 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from settext.core.errors import excerpt
-from settext.core.source import Source, Span
+from settext.core.source import Source, Span, new_tuple
 from settext.fonts.faces import BOLD
 from settext.fonts.font import RUBY_SIZE, Font, Sprite, graphemes
 from settext.fonts.grid import GridFont
@@ -59,17 +59,20 @@ def place_letters(line: Line, area: Area) -> list[Letter]:
     clusters = [
         cluster for cluster in _clusters(runs, outlines, shapes_words) if cluster.start < len(text)
     ]
-    for cluster, after in pairwise([*clusters, Cluster(len(text), 0, ())]):
-        start, end = cluster.start, after.start
+    em, is_stand_in = area.font.em, outlines is not area.font
+    ends = [*(cluster.start for cluster in clusters[1:]), len(text)]
+    for (start, advance, glyphs), end in zip(clusters, ends, strict=False):
         run = runs[bisect_right(starts, start) - 1]
         width = edges[end] - edges[start]
-        natural = cluster.advance * area.font.em * abs(run.style.size_x)
+        natural = advance * em * abs(run.style.size_x)
         squeeze = 1.0
-        if (outlines is not area.font or start in narrowed) and natural and width:
+        if (is_stand_in or start in narrowed) and natural and width:
             squeeze = min(abs(width) / natural, _MOST_STRETCH)
         x = line.x + edges[start]
-        drawn = cluster.glyphs, squeeze, (natural * squeeze if width else 0.0)
-        letters.append(Letter(start, text[start:end], x, width, run.style, run.sprite, *drawn))
+        drawn = glyphs, squeeze, (natural * squeeze if width else 0.0), 0.0
+        letters.append(
+            new_tuple(Letter, (start, text[start:end], x, width, run.style, run.sprite, *drawn))
+        )
     if shapes_words and (line.direction == "rtl" or RIGHT_TO_LEFT.search(text)):
         letters = _reordered(letters, line, outlines)
     readings = [

@@ -299,8 +299,9 @@ class DialogueBox(Controls):
 
     def _prepare(self) -> None:
         self._follow_rect()
+        # Once it has drawn, the painter knows the screen.
         display = None if self._screen_size else pygame.display.get_surface()
-        self._painter.fit(self, display.get_size() if display else self._screen_size)
+        self._painter.fit(self, display.get_size() if display else None)
 
     def _adopt(self, dialogue: Dialogue) -> None:
         """Have its key caps show the keys that are bound."""

@@ -493,14 +493,14 @@ class Typist:
         progress.unread = progress.unread or not text[start:end].isspace()
 
     def _pauses_at(self, offset: int) -> bool:
-        draft = self.draft
-        # The game leaves out the pause on the last two letters of the string.
-        is_ending = self.is_last_stretch and self.marks_passed == len(draft.marks)
-        if is_ending and not draft.following and offset + 1 >= draft.length:
-            return False
         if self._pauses is None:
             self._pauses = self._area.typesetter.pauses(self.passage, self._area.language)
-        return offset in self._pauses
+        if offset not in self._pauses:
+            return False
+        # The game leaves out the pause on the last two letters of the string.
+        draft = self.draft
+        is_ending = self.is_last_stretch and self.marks_passed == len(draft.marks)
+        return not (is_ending and not draft.following and offset + 1 >= draft.length)
 
     def resume(self, *, by_player: bool) -> None:
         """Note that a wait is over."""
