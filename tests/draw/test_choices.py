@@ -102,6 +102,16 @@ def test_the_list_scrolls_no_more_than_it_must():
     assert list(stage.painter.option_rects) == list(range(2, shown + 2))
 
 
+def test_a_hidden_list_comes_back_scrolled_as_it_was():
+    stage = Stage(asking(MANY), **SMALL)
+    shown = len(stage.painter.option_rects)
+    stage.press(*["down"] * (shown + 1), "up", "up")
+    for is_hidden in (True, False):
+        stage.controls.hidden = is_hidden
+        stage.draw()
+    assert list(stage.painter.option_rects) == list(range(2, shown + 2))
+
+
 def test_the_wheel_scrolls_the_list_and_the_mouse_does_not():
     stage = Stage(asking(TWO_LINES + SHORT * 3))
     frame = stage.painter.choices.rect

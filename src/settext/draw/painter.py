@@ -197,13 +197,13 @@ class Painter(Generic[_Surface]):
     def _draw_dialogue(self, controls: Controls) -> Blits:
         if self._frame or self._taken or self.bubbles.placed:
             self._frame, self._taken, self.bubbles.placed = None, (), []
-        if controls._hidden or not controls.active:
+        if not controls.active:
             self.choices.clear()
             return []
         screen = self._sizer.screen_rect
-        if controls.backlog.is_open:
+        if not controls._is_listening:
             self.choices.put_away()
-            return self._paint_backlog(controls, screen)
+            return [] if controls.hidden else self._paint_backlog(controls, screen)
         view, progress = View.of(controls), controls.dialogue._player.progress
         if controls.dialogue.wait is None:
             offset = progress.offset
