@@ -15,7 +15,6 @@ from settext.fonts.shaped import MISSING_LETTER_EMS, Glyph, ShapedFont
 _LARGEST_EM = 1200
 
 
-@lru_cache(maxsize=256)
 @lru_cache(maxsize=256)  # Each letter asks twice, and rounding to a decimal place is slow.
 def drawable_size(pixels: float) -> float:
     return round(max(min(abs(pixels), _LARGEST_EM), 0.01), 2)
