@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from settext.check.checker import CheckRun, known_codes, read_config
+from settext.check.checker import CheckRun, in_reading_order, known_codes, read_config
 from settext.check.findings import Finding, Severity
 from settext.check.outcome import Outcome, new_findings, read_baseline, write_baseline
 from settext.check.rules import RULES
@@ -227,7 +227,7 @@ def _check_stories(batch: Batch, arguments: Namespace, outcome: Outcome) -> None
         checked |= script.asked
         asked = (it for it in findings if it.place.path in script.asked)
         found |= {it: None for it in asked if it.rule.code in codes}
-    outcome.findings += sorted(found, key=lambda finding: finding.reading_order)
+    outcome.findings += in_reading_order(found)
     outcome.checked += sorted(checked)
 
 
@@ -286,4 +286,4 @@ def _check_catalog(
     texts = ((it.translation, it.source) for it in catalog.entries if not it.is_obsolete)
     outcome.shown.append((source.shown, texts))
     wanted = dict.fromkeys(each for each in found if each.rule.code in codes)
-    outcome.findings.extend(sorted(wanted, key=lambda finding: finding.reading_order))
+    outcome.findings += in_reading_order(wanted)

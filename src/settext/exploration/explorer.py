@@ -45,12 +45,7 @@ def explore(
     read_config(script.settings)
     options["script"] = script
     setup = make_setup(**options)
-    own = setup.script
-    stepper: Stepper = (
-        YarnStepper(own.playable(), setup)
-        if isinstance(own, StoryScript)
-        else SetTextStepper(setup)
-    )
+    stepper = _stepper_for(setup, has_starts=starts is not None)
     starts = _starts_of(setup, stepper) if starts is None else starts
     starts = [script.id_of(script[it].source) for it in starts]
     search = Search(stepper, starts, again, states)
@@ -96,22 +91,30 @@ def explore(
     )
 
 
+def _stepper_for(setup: Setup, *, has_starts: bool) -> Stepper:
+    if not isinstance(script := setup.script, StoryScript):
+        return SetTextStepper(setup)
+    stepper = YarnStepper(script.playable(), setup)
+    if script.settings.check.get("entry_nodes") and not (has_starts or script.entry_nodes()):
+        cause = f"in entry_nodes, nothing matches a node of {script.name}"
+        raise FileError(cause, script.settings.place("check.entry_nodes"))
+    return stepper
+
+
 def _starts_of(setup: Setup, stepper: Stepper) -> list[Key]:
     """Without entry nodes, take what nothing leads to, and then a node of each circle left over."""
     script = setup.script
     if found := list(filter(script.settings.is_entry_node, stepper.nodes)):
         return found
-    if script.is_story and script.settings.check.get("entry_nodes"):
-        cause = f"in entry_nodes, nothing matches a node of {script.name}"
-        raise FileError(cause, script.settings.place("check.entry_nodes"))
     ids = {script.source(it).position: it for it in script}
     links: dict[object, list[object]] = {}
     for link in link_graph(script, setup.binder).links:
-        # The nodes of a group share their title, and not their place.
-        ends = (
-            it.text if script.is_story else ids.get(it.position, it.position) for it in link[:2]
+        # The nodes of a group share a name, and not a place. A number may be another file's.
+        start, end = (
+            it.line_id if isinstance(it.line_id, str) else ids.get(it.position, it.position)
+            for it in link[:2]
         )
-        links.setdefault(next(ends), []).append(next(ends))
+        links.setdefault(start, []).append(end)
     led_to = {target for targets in links.values() for target in targets}
     starts, covered = list[Key](), set[object]()
     for node in sorted(stepper.nodes, key=lambda it: (it != script.opening, it in led_to)):

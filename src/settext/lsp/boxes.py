@@ -18,7 +18,7 @@ from settext.lsp.completion import help_at
 from settext.lsp.server import cursor, document, feature, on_change, range_at, server
 from settext.markup.setup import Setup
 from settext.project.document.interface import Document, fitted
-from settext.project.project import guarding_setup, heading
+from settext.project.project import heading
 
 _LINE_MARK, _BOX_MARK = "↵", "▼"
 
@@ -42,8 +42,7 @@ on_change.append(_changed)
 
 def _setup(script: Document) -> Setup:
     """The marks go by the same rules as the findings."""
-    setup = guarding_setup(script.script, script.scope.options)
-    return fitted(setup, _painter(script.settings.theme))
+    return fitted(script.guarding, _painter(script.settings.theme))
 
 
 @feature(types.TEXT_DOCUMENT_INLAY_HINT)

@@ -3,7 +3,6 @@
 A rename changes every use that a script is known to make, or is refused with the reason.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,7 +14,7 @@ from pygls.exceptions import JsonRpcException
 
 from settext.core.errors import FileError, excerpt
 from settext.core.files import read_text
-from settext.core.source import Place, as_key
+from settext.core.source import Place
 from settext.lsp.server import (
     cursor,
     document,
@@ -27,15 +26,10 @@ from settext.lsp.server import (
     uri_of,
     workspace,
 )
-from settext.markup.kinds import PROMPT_TABLES, is_name
 from settext.project.document.interface import Document
-from settext.project.symbols import COMMAND, COMPUTED, LINE, NODE, Symbol, SymbolUse
+from settext.project.symbols import COMPUTED, LINE, NODE, Symbol, SymbolUse
 from settext.script.links import BANKS
 from settext.script.settings import Settings
-from settext.yarn.scanner import NAME
-
-_OWN_LINE = re.compile(r"start$|words\.")
-_NO_NAME = re.compile(r"(?i:money|v(ar)?\d+)")
 
 
 class _At(Protocol):
@@ -43,29 +37,15 @@ class _At(Protocol):
     position: types.Position
 
 
-def _symbols(file: Document) -> Iterator[Symbol]:
-    """A TOML line's name is spelt by its key, without that of its table."""
-    for it in file.symbols:
-        if file.script.is_toml and it.declares(LINE):
-            entry, key = file.entries[str(it.place.line_id)], re.escape(it.word.rpartition(".")[2])
-            row = it.place._replace(line=entry.line)
-            found = re.search(rf"({key})[\"']?\s*=\s*$", row_at(row)[: entry.column - 1])
-            start, end = (at + 1 for at in (found.span(1) if found else (0, 0)))
-            it = it._replace(
-                place=row._replace(column=start), end=row._replace(column=end), is_implied=not found
-            )
-        yield it
-
-
 def _symbol_at(params: _At, *, or_entry: bool = False) -> tuple[Document, Symbol] | None:
     """A line has no name in its text, so `or_entry` lets any place in it stand for it."""
     if not (at := cursor(params.text_document.uri, params.position)):
         return None
     file, here = at.document, at.place[:3]
-    named = (it for it in _symbols(file) if not it.is_implied)
+    named = (it for it in file.spelt_symbols(row_at) if not it.is_implied)
     found = [it for it in named if it.place[:3] <= here <= it.end[:3] != it.place[:3]]
-    if not found and or_entry and (entry := file.entry_at(at.place)) and not file.has_titles:
-        lines = (it for it in file.symbols if it.declares(LINE))
+    if not found and or_entry and (entry := file.entry_at(at.place)):
+        lines = (it for it in file.symbols if it.declares(file.entry_kind) and it.place == it.end)
         found = [it for it in lines if str(it.place.line_id) == entry[0]]
     return (file, found[-1]) if found else None
 
@@ -75,9 +55,7 @@ def _is_same(one: Symbol, other: Symbol) -> bool:
 
 
 def _uses(file: Document, symbol: Symbol) -> list[Symbol]:
-    # Loose files share their state, but each has its own lines.
-    is_own = symbol.kind == LINE and not (file.has_titles or file.script.folder)
-    symbols = (it for each in ([file] if is_own else file.related()) for it in _symbols(each))
+    symbols = (it for each in file.related(symbol.kind) for it in each.spelt_symbols(row_at))
     return list(dict.fromkeys(it for it in symbols if _is_same(it, symbol)))
 
 
@@ -111,7 +89,8 @@ def highlights(params: types.DocumentHighlightParams) -> list[types.DocumentHigh
         return []
     (file, symbol), kind = found, types.DocumentHighlightKind
     kinds = dict.fromkeys((SymbolUse.DECLARED, SymbolUse.SET), kind.Write)
-    own = (it for it in _symbols(file) if _is_same(it, symbol) and it.place.path == file.path)
+    same = (it for it in file.spelt_symbols(row_at) if _is_same(it, symbol))
+    own = (it for it in same if it.place.path == file.path)
     return [types.DocumentHighlight(_range(it), kinds.get(it.use, kind.Read)) for it in own]
 
 
@@ -119,7 +98,7 @@ def highlights(params: types.DocumentHighlightParams) -> list[types.DocumentHigh
 def outline(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
     if not (file := document(params.text_document.uri)):
         return []
-    kind = types.SymbolKind.Function if file.has_titles else types.SymbolKind.String
+    kind = {NODE: types.SymbolKind.Function, LINE: types.SymbolKind.String}[file.entry_kind]
     titles = {it.place.line_id: it for it in file.symbols if it.declares(NODE)}
     items = []
     for id, entry in file.entries.items():
@@ -138,15 +117,11 @@ def _refusal(cause: str, place: Place | None = None) -> JsonRpcException:
 
 def _renamable(params: _At) -> tuple[Document, Symbol, list[Symbol]]:
     """Return the symbol at the cursor with all its uses, or refuse if there may be more."""
-    found = _symbol_at(params)
-    is_named_line = found and found[1].kind == LINE and found[0].script.is_toml
-    if not found or not (is_named_line or found[1].kind in (NODE, *BANKS.values())):
+    if not (found := _symbol_at(params)) or found[1].kind not in found[0].renamable_kinds:
         raise _refusal("this is no node, named line, variable or flag")
     file, symbol = found
-    if isinstance(as_key(symbol.word), int) or file.script.folder:
-        raise _refusal("only names can change, and none in a game's folder")
-    if symbol.kind == LINE and (file.settings.voice or _OWN_LINE.match(symbol.word)):
-        raise _refusal("settext finds this line, or its voice clips, by this name")
+    if cause := file.why_name_is_fixed(symbol):
+        raise _refusal(cause)
     try:
         for path in workspace.project(own := Path(file.path)).files:
             if path.suffix == own.suffix:
@@ -185,9 +160,8 @@ def prepare_rename(params: types.PrepareRenameParams) -> types.Range:
 def rename(params: types.RenameParams) -> types.WorkspaceEdit:
     file, old, uses = _renamable(params)
     prefix = old.name.removesuffix(old.word)
-    table = old.word[: old.word.rfind(".") + 1] if old.kind == LINE else ""
-    word = table + (key := params.new_name.strip().removeprefix(prefix).removeprefix(table))
-    if not _is_valid(word, key, file, uses):
+    word = old.table + params.new_name.strip().removeprefix(prefix).removeprefix(old.table)
+    if not file.is_valid_name(word, uses):
         advice = "use letters, digits and _, with no digit first, and no keyword"
         raise _refusal(f"'{excerpt(word)}' cannot be its name; {advice}")
     new = old._replace(name=prefix + word)
@@ -200,33 +174,14 @@ def rename(params: types.RenameParams) -> types.WorkspaceEdit:
 
     edits = defaultdict(list)
     for it in uses:
-        spelt = f"${word}" if _has_sign(it) else word
-        text = key if it.use is SymbolUse.DECLARED and table else spelt
-        edits[uri_of(it.place.path)].append(types.TextEdit(_range(it), text))
+        edits[uri_of(it.place.path)].append(types.TextEdit(_range(it), it.respelt(word)))
     for other in file.related() if old.kind == NODE else ():
         # Catalogs and saves find a line again by its words, but a clip is named after its id.
         for place, tag in other.pinned_ids(old.name) if file.settings.voice else ():
             edits[uri_of(place.path)].append(types.TextEdit(range_at(place), tag))
-        _tell_of_commands(other, old.name)
+        for text in other.doubtful_uses(old.name):
+            server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, text))
     return types.WorkspaceEdit(dict(edits))
-
-
-def _has_sign(symbol: Symbol) -> bool:
-    return row_at(symbol.place).startswith("$", (symbol.place.column or 1) - 1)
-
-
-def _is_valid(word: str, key: str, file: Document, uses: list[Symbol]) -> bool:
-    if file.has_titles:  # `#input:` takes fewer names than an expression does.
-        is_asked = any(it.kind != NODE and not _has_sign(it) for it in uses)
-        return bool(NAME.fullmatch(word)) and (word.isidentifier() or not is_asked)
-    if uses[0].kind == LINE:  # It must be a bare key, and no table's name or form of `prompt`.
-        taken = {"yesno", "map", *PROMPT_TABLES}
-        taken |= {word for it in file.entries if it.startswith(f"{word}.")}
-        if word in taken or _OWN_LINE.match(word) or not re.fullmatch(r"[\w-]+", key, re.ASCII):
-            return False
-    forms = (form for spec in file.setup.binder.commands.values() for form in spec.forms)
-    is_keyword = any(word.lower() in each.keywords for form in forms for each in form)
-    return is_name(word) and not (is_keyword or _NO_NAME.fullmatch(word))
 
 
 def _listing(settings: Settings, symbol: Symbol) -> set[str]:
@@ -238,12 +193,3 @@ def _listing(settings: Settings, symbol: Symbol) -> set[str]:
     names = symbol.name, *(f"{it}.{word}" for it in banks)
     keys = {f"{it}s" for it in banks if word in check.get(f"{it}s", ())}
     return keys | {"host_sets" for it in names if settings.is_set_by_host(it)}
-
-
-def _tell_of_commands(file: Document, title: str) -> None:
-    """Only the game knows whether a word that it is handed is a title."""
-    for it in (each for each in file.symbols if each.kind == COMMAND):
-        entry = file.entries[str(it.place.line_id)]
-        if title in NAME.findall(entry.text[entry.offset_of(it.end) :].partition(">>")[0]):
-            text = f"<<{it.name}>> in {it.place.line_id} still says {title}. Does it mean the node?"
-            server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, text))

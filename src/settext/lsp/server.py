@@ -22,6 +22,7 @@ from settext import __version__
 from settext.core.errors import SetTextError
 from settext.core.source import LINE_END, Place, Source
 from settext.lsp.workspace import OpenFiles
+from settext.project.document import ends_at_lone_return
 from settext.project.document.interface import Document
 
 _Answer = TypeVar("_Answer", bound=Callable[[Any], object])
@@ -139,13 +140,13 @@ def _text_of(path: Path) -> tuple[str, list[int], list[int]]:
     else:
         loader = workspace.project(next(iter(workspace.texts), path)).loader
         text = loader.source(path, loader.settings_at(path)).text
-    return text, *_line_starts(text, path.suffix.lower() == ".yarn")
+    return text, *_line_starts(text, ends_at_lone_return(path))
 
 
 @lru_cache(maxsize=16)
-def _line_starts(text: str, ends_at_lone_return: bool) -> tuple[list[int], list[int]]:
+def _line_starts(text: str, is_return_an_end: bool) -> tuple[list[int], list[int]]:
     rows = [end.end() for end in LINE_END.finditer(text)]
-    lines = rows if ends_at_lone_return else [end.end() for end in re.finditer("\n", text)]
+    lines = rows if is_return_an_end else [end.end() for end in re.finditer("\n", text)]
     return [0, *rows], [int(text.startswith(_BYTE_ORDER_MARK)), *lines]
 
 

@@ -60,8 +60,20 @@ class Symbol(NamedTuple):
     def word(self) -> str:
         return word_in(self.name)
 
+    @property
+    def table(self) -> str:
+        """The start of a line's dotted name, which its key leaves out."""
+        return self.word[: self.word.rfind(".") + 1] if self.kind == LINE else ""
+
     def declares(self, kind: str) -> bool:
         return self.kind == kind and self.use is SymbolUse.DECLARED
+
+    def respelt(self, word: str) -> str:
+        """Return what the range would hold if the name had another word."""
+        length = (self.end.column or 0) - (self.place.column or 0)
+        if self.name.startswith("$") and length == len(self.name):
+            return f"${word}"
+        return word.removeprefix(self.table) if self.declares(LINE) else word
 
 
 def word_in(name: str) -> str:

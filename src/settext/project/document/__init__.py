@@ -6,26 +6,28 @@ makes of them. Each has one class for SetText and one for Yarn, and only this mo
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from settext.bugfables.folders import folder_around
-from settext.core.errors import FileError
+from settext.core.errors import FileError, SetTextError
 from settext.core.files import real_path
 from settext.core.languages import language_fault
 from settext.core.source import Place
 from settext.project.building import File
 from settext.project.document.interface import CatalogSource, Document, DocumentScope, SourceRequest
-from settext.project.document.settext_files import SetTextDocument
+from settext.project.document.settext_files import SetTextDocument, readable_toml
 from settext.project.document.settext_source import SetTextSource
-from settext.project.document.yarn_files import YarnDocument
+from settext.project.document.yarn_files import YarnDocument, repeats_title
 from settext.project.document.yarn_source import YarnSource
 from settext.project.project import Project
 from settext.project.story_files import StoryFiles, name_under, stories_at, with_files_named
+from settext.script.settings import find_settings
 from settext.translation.catalog import Catalog, CatalogFile, is_name_id
 
 
@@ -87,6 +89,49 @@ def files_around(
     project = search(common)
     files |= files_under(project, project.script_files, folder.path)
     return files, real_path(folder.path) / common.name
+
+
+def project_around(
+    search: Callable[..., Project], folders: list[Path], unsaved: Mapping[Path, str], path: Path
+) -> Project:
+    """Return the saved project that `check` would take a file with, from an editor's folders."""
+    alone = search(path)
+    if story := alone.is_story(path) and alone.files_of_story(path):
+        story.note_folders()
+        if story.has_project:
+            return search(*story.files)
+    settings = find_settings(path.parent)
+    tops = [*folders, *([Path(settings.path).parent] if settings.path else [])]
+    if not story:
+        language = folder_around(path, settings.base)
+        if not (top := next(_folders_around(path, [language.path] if language else tops), None)):
+            return alone
+        return search(top) if path in search(top).script_files else search(top, path)
+    new = {} if os.path.lexists(path) else {path: unsaved.get(path, "")}
+    # Without a Yarn project, the story is the widest folder in which no title comes twice.
+    for folder in _folders_around(path, tops):
+        with suppress(SetTextError):
+            project = search(folder).with_unsaved(new)
+            if (wide := project.story_of.get(path)) and not repeats_title(project, wide):
+                return search(folder)
+    return alone
+
+
+def _folders_around(path: Path, tops: list[Path]) -> Iterator[Path]:
+    """Return those that may be searched, widest first."""
+    home, tops = real_path(os.path.expanduser("~")), list(map(real_path, tops))
+    inside = [*takewhile(lambda it: not home.is_relative_to(real_path(it)), path.parents)]
+    count = next((at for at, it in enumerate(inside, 1) if real_path(it) in tops), 0)
+    return reversed(inside[:count])
+
+
+def readable_part(path: Path, text: str) -> str:
+    """Only TOML cannot be opened with a fault in it."""
+    return readable_toml(text) if path.suffix.lower() == ".toml" else text
+
+
+def ends_at_lone_return(path: Path) -> bool:
+    return path.suffix.lower() == ".yarn"
 
 
 def source_of_catalog(request: SourceRequest, file: CatalogFile) -> CatalogSource:

@@ -8,12 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from settext.core.source import Source
 from settext.fonts.font import ACTION_KEYS, ICONS
-from settext.markup.binding import Binder, describe
+from settext.markup.binding import describe
 from settext.markup.kinds import KINDS, PROMPT_TABLES, either
 from settext.markup.spec import CommandSpec, Parameter
 from settext.project.document.highlighting import BODY, YARN_MARKUP
 from settext.project.document.interface import Document, Form, Hint, Hints
-from settext.project.project import guarding_setup
 from settext.project.symbols import COMMAND, LINE, NODE, SPEAKER, VARIABLE
 from settext.project.words import words_in_line, words_in_markup
 from settext.runtime.yarn_commands import declared_commands, describe_command, words_in
@@ -44,18 +43,14 @@ def hints_in_line(document: Document, before: str) -> Hints:
     name, *arguments = before.rpartition("|")[2].split(",")
     if not arguments:
         return Hints(name.lstrip(), _commands(document))
-    spec = _binder(document).commands.get(name.strip().lower())
+    binder = document.guarding.binder  # What is offered must pass `check`, so its rules count.
+    spec = binder.commands.get(name.strip().lower())
     call = _command(spec) if spec else None
     typed = arguments[-1].lstrip()
     if call and any(it.kind == "flags" for form in call.forms for it in form.parameters):
         typed = typed.rpartition("@")[2].removeprefix("-") if len(arguments) == 1 else typed
-    choices = _arguments(document, call, arguments, has_names=_binder(document).dialect.names)
+    choices = _arguments(document, call, arguments, has_names=binder.dialect.names)
     return Hints(typed, choices, call, arguments)
-
-
-def _binder(document: Document) -> Binder:
-    """What is offered must pass `check`, so its rules count."""
-    return guarding_setup(document.script, document.scope.options).binder
 
 
 def _plain(kind: str, names: Iterable[str]) -> Iterator[Hint]:
@@ -63,7 +58,7 @@ def _plain(kind: str, names: Iterable[str]) -> Iterator[Hint]:
 
 
 def _commands(document: Document) -> Iterator[Hint]:
-    return map(_command, _binder(document).commands.values())
+    return map(_command, document.guarding.binder.commands.values())
 
 
 def _command(spec: CommandSpec, spell: Callable[..., str] = describe) -> Hint:
@@ -215,9 +210,8 @@ def _in_command(document: Document, script: StoryScript, text: str, word: str) -
         return _in_expression(script, text[keyword.end() :], word)
     defined = script.definitions().commands
     hosts = {key.lower(): _defined(key, COMMAND, it) for key, it in defined.items()}
-    for it in _declared(
-        document.settings
-    ):  # Play goes by these forms, but they have no documentation.
+    # Play goes by these forms, but they have no documentation.
+    for it in _declared(document.settings):
         hosts[it.name] = hosts.get(it.name, it)._replace(forms=it.forms)
     if not arguments:
         used = _plain(COMMAND, _used(document, COMMAND))

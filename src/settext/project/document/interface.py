@@ -22,14 +22,14 @@ from settext.check.findings import Finding
 from settext.check.outcome import Outcome
 from settext.core.errors import first_few
 from settext.core.matching import MatchItem, Verdict, match, unknown
-from settext.core.source import Place, Source
+from settext.core.source import Place, Source, as_key
 from settext.draw.context import View
 from settext.draw.painter import Painter
 from settext.layout.box import Box
 from settext.markup.setup import Setup
 from settext.markup.spec import Parameter
 from settext.project.building import Progress
-from settext.project.project import Project
+from settext.project.project import Project, guarding_setup
 from settext.project.symbols import Symbol
 from settext.project.words import Words, start_of
 from settext.runtime.dialogue import Dialogue
@@ -143,6 +143,8 @@ class Document(Protocol):
     """Whether it can be shown under either rule set, and beside a file that it translates."""
     has_titles: bool = False
     """Whether ids are written in the texts, so that an edit can rename an entry or make several."""
+    entry_kind: str
+    """The kind of symbol that an entry is."""
     path: str
     """As places spell it."""
     settings: Settings
@@ -247,6 +249,11 @@ class Document(Protocol):
 
     # Checking
 
+    @cached_property
+    def guarding(self) -> Setup:
+        """The setup under which `check` takes it."""
+        return guarding_setup(self.script, self.scope.options)
+
     @property
     def checked_under(self) -> str:
         """Names the rules by which the findings go."""
@@ -273,6 +280,10 @@ class Document(Protocol):
         A map also has those of other files that mean its lines, as a common line's jump may.
         """
 
+    def spelt_symbols(self, row_at: Callable[[Place], str]) -> Iterable[Symbol]:
+        """Return the symbols, with a range for each name that stands outside its entry."""
+        return self.symbols
+
     def unread(self, word: str = "") -> Iterator[Place]:
         """Yield a fault of each entry that has a word, and may use it unseen by `symbols`."""
         pattern = re.compile(rf"(?<!\w)(?:v|var)?{re.escape(word)}(?!\w)")
@@ -282,12 +293,8 @@ class Document(Protocol):
 
     def _syntax_faults(self, id: str) -> Iterator[Place]: ...
 
-    def pinned_ids(self, title: str) -> Iterator[tuple[Place, str]]:
-        """Yield what to insert so that lines keep the ids that are made from a title."""
-        yield from ()
-
-    def related(self) -> Iterable["Document"]:
-        """Return the files in which a name means what it does here, with this one among them."""
+    def related(self, kind: str = "") -> Iterable["Document"]:
+        """Return the files in which a name of a kind means what it does here, and this one."""
 
     def counterpart(self, id: str) -> tuple["Document", str, bool] | None:
         """Return the original's entry that this one translates, and whether that is a guess."""
@@ -295,6 +302,24 @@ class Document(Protocol):
 
     def _document_at(self, path: str) -> "Document | None":
         return self if path == self.path else self.scope.document_at(path)
+
+    # Renaming
+
+    renamable_kinds: Collection[str]
+
+    def why_name_is_fixed(self, symbol: Symbol) -> str | None:
+        is_fixed = isinstance(as_key(symbol.word), int) or self.script.folder
+        return "only names can change, and none in a game's folder" if is_fixed else None
+
+    def is_valid_name(self, word: str, uses: Sequence[Symbol]) -> bool: ...
+
+    def pinned_ids(self, title: str) -> Iterator[tuple[Place, str]]:
+        """Yield what to insert so that lines keep the ids that are made from a title."""
+        yield from ()
+
+    def doubtful_uses(self, title: str) -> Iterator[str]:
+        """Yield a warning for each word that may mean a node, and that a rename leaves."""
+        yield from ()
 
     # Playing
 

@@ -5,7 +5,8 @@ A line's boxes depend on the lines that lead into it, so only those are checked 
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, cached_property, partial
 from itertools import chain, repeat
 from pathlib import Path
@@ -18,12 +19,13 @@ from settext.check.fix.fixer import Obstacle, fixed_line
 from settext.check.recheck import FileCheck, comparison_of, line_findings, shown_lines
 from settext.check.rules.display import MENDED_BY_BREAKS
 from settext.check.rules.faults import faults_of_markup
-from settext.core.errors import MissingLineError
+from settext.core.errors import FileError, MissingLineError
 from settext.core.files import read_text
 from settext.core.matching import MatchItem
 from settext.core.source import Place, Source, Span, as_key
 from settext.layout.box import Box
 from settext.markup.commands import binder_for
+from settext.markup.kinds import PROMPT_TABLES, is_name
 from settext.markup.setup import Setup
 from settext.markup.tokens import COMMAND
 from settext.markup.values import FIT_DIALECT
@@ -34,9 +36,7 @@ from settext.project.document.interface import (
     DocumentScope,
     EntryFinding,
     EntryLink,
-    Hints,
     Outline,
-    Piece,
     Playable,
     RowField,
     nul_objection,
@@ -44,32 +44,37 @@ from settext.project.document.interface import (
 from settext.project.link_labels import ways_from
 from settext.project.originals import inconsistencies
 from settext.project.picking import Pick, PickedLines
-from settext.project.project import Project, guarding_setup
-from settext.project.symbols import Symbol, symbols_in_lines
+from settext.project.project import Project
+from settext.project.symbols import LINE, Symbol, symbols_in_lines
 from settext.project.words import Words, words_in_markup
 from settext.runtime.assignments import why_inapplicable, why_unread
 from settext.runtime.options import make_setup
 from settext.script.editing import file_with, with_strings
-from settext.script.links import link_graph
+from settext.script.links import BANKS, link_graph
 from settext.script.outline import masked
 from settext.script.script import Script
-from settext.script.texts import (
-    ScriptText,
-    field_uses,
-    file_key,
-    is_settext,
-)
+from settext.script.texts import ScriptText, field_uses, file_key, is_settext
+from settext.script.toml import named_lines
 
 _LINE_BREAK = re.compile("[\r\n]")
+_OWN_LINE = re.compile(r"start$|words\.")
+_NO_NAME = re.compile(r"(?i:money|v(ar)?\d+)")
+_STATEMENT = re.compile(
+    r"[^#=\r\n]*=[ \t]*(\"{3}|'{3})(?:(?!\1|\r?\n(?:[\w.-]+ *=|\[[\w.-]+\]\s))[\s\S])*[^\r\n]*"
+    r"|[^\r\n]+"
+)
+"""A row of TOML, or a string of several rows. One that is not closed ends before the next key."""
 
 
 class SetTextDocument(Document):
-    kind, can_compare = "script", True
+    kind, entry_kind, can_compare = "script", LINE, True
+    pieces, hints = staticmethod(pieces_in_line), hints_in_line
 
     def __init__(self, script: Script, scope: DocumentScope, edits: Mapping[str, str] = {}) -> None:
         """The `edits` are in the script already, but for their line breaks."""
         self._script, self.scope, self._edits = script, scope, edits
         self.path, self.settings = script.path, script.settings
+        self.renamable_kinds = [*BANKS.values(), *([LINE] if script.is_toml else [])]
         self._check: FileCheck | None = None
         self._fix = cache(self._with_breaks)
 
@@ -103,12 +108,6 @@ class SetTextDocument(Document):
     def words(self, text: str) -> Words:
         return words_in_markup(text, self._has_fields)
 
-    def pieces(self, text: str) -> Iterator[Piece]:
-        return pieces_in_line(text)
-
-    def hints(self, before: str) -> Hints:
-        return hints_in_line(self, before)
-
     def within(self, scope: DocumentScope) -> Self:
         return type(self)(self.script, scope, self._edits)
 
@@ -141,10 +140,6 @@ class SetTextDocument(Document):
         return MatchItem(text, words=text, shape=tuple(COMMAND.findall(text)))
 
     @cached_property
-    def _guarding(self) -> Setup:
-        return guarding_setup(self.script, self.scope.options)
-
-    @cached_property
     def _scripts(self) -> list[Script]:
         """The scope's files of SetText, with this one among them."""
         others = (each for each in self.scope.documents() if isinstance(each, SetTextDocument))
@@ -152,24 +147,24 @@ class SetTextDocument(Document):
 
     @property
     def checked_under(self) -> str:
-        return f"{self._guarding.rules.name} rules"
+        return f"{self.guarding.rules.name} rules"
 
     def findings(self, id: str) -> Iterator[EntryFinding]:
         source_of = cache(self.scope.original_of)
-        found = line_findings(self._guarding, as_key(id), self._scripts, source_of)
+        found = line_findings(self.guarding, as_key(id), self._scripts, source_of)
         for finding, offset, start in found:
             advised = finding._replace(tool_advice=self._advice(id, finding))
             yield EntryFinding(advised, offset, start and self._link("", start))
         if original := source_of(self.script):
-            compare = partial(comparison_of, binder=self._guarding.binder)
+            compare = partial(comparison_of, binder=self.guarding.binder)
             files, codes = [compare(self.script, original)], read_config(self.settings).codes
-            for finding in inconsistencies(files, self._guarding, codes, compare):
+            for finding in inconsistencies(files, self.guarding, codes, compare):
                 if (at := self.script.source(as_key(id)).offset_of(finding.place)) is not None:
                     yield EntryFinding(finding, at)
 
     def all_findings(self, earlier: Document | None = None) -> list[Finding]:
         before = earlier._check if isinstance(earlier, SetTextDocument) else None
-        self._check = self._check or FileCheck(self._guarding, self._scripts, before)
+        self._check = self._check or FileCheck(self.guarding, self._scripts, before)
         return self._check.findings
 
     def _advice(self, id: str, finding: Finding) -> str:
@@ -194,7 +189,7 @@ class SetTextDocument(Document):
         """Return a line with the breaks that it needs, and why none is added elsewhere."""
         if self.script.is_toml or _LINE_BREAK.search(self.texts[id]):
             return self.texts[id], {}
-        return fixed_line(self._guarding, int(id), self._scripts)
+        return fixed_line(self.guarding, int(id), self._scripts)
 
     def links_from(self, id: str) -> Iterator[EntryLink]:
         ways = ways_from(self.script.source(as_key(id)), self.script, self.setup.binder)
@@ -219,32 +214,60 @@ class SetTextDocument(Document):
 
     @cached_property
     def symbols(self) -> Sequence[Symbol]:
-        return symbols_in_lines(self.script, self._guarding.binder)
+        return symbols_in_lines(self.script, self.guarding.binder)
+
+    def spelt_symbols(self, row_at: Callable[[Place], str]) -> Iterator[Symbol]:
+        """A TOML line's name is spelt by its key, without that of its table."""
+        for it in self.symbols:
+            if self.script.is_toml and it.declares(LINE):
+                entry, key = self.entries[str(it.place.line_id)], re.escape(it.respelt(it.word))
+                row = it.place._replace(line=entry.line)
+                found = re.search(rf"({key})[\"']?\s*=\s*$", row_at(row)[: entry.column - 1])
+                columns = found.span(1) if found else (0, 0)
+                start, end = (row._replace(column=at + 1) for at in columns)
+                it = it._replace(place=start, end=end, is_implied=not found)
+            yield it
 
     def _syntax_faults(self, id: str) -> Iterator[Place]:
         line = self.entries[id]
-        for fault in faults_of_markup(line.text, Span(line), self._guarding):
+        for fault in faults_of_markup(line.text, Span(line), self.guarding):
             if fault.place and not isinstance(fault, MissingLineError) and is_settext(self.script):
                 yield fault.place
 
-    def related(self) -> Iterator[Document]:
+    def related(self, kind: str = "") -> Iterator[Document]:
         """They are its language's folder with any base, or else the loose files of its project."""
         script = self.script
-        loose = (
-            it for it in self._scripts if not it.folder and it.settings.path == self.settings.path
-        )
+        # Loose files share their state, but each has its own lines.
+        near = [script] if kind == LINE else self._scripts
+        loose = (it for it in near if not it.folder and it.settings.path == self.settings.path)
         for other in script.neighbours() if script.folder else loose:
             yield self if other.path == self.path else SetTextDocument(other, self.scope)
 
     def counterpart(self, id: str) -> tuple[Document, str, bool] | None:
         if not (original := self.scope.original_of(self.script)):
             return None
-        comparison = comparison_of(self.script, original, self._guarding.binder)
+        comparison = comparison_of(self.script, original, self.guarding.binder)
         if (key := comparison.id_at(as_key(id))) is None or key not in original:
             return None
         scope = DocumentScope({**self.scope.options, "language": None, "slot": None})
         document = SetTextDocument(_on_base_of(self.script, original), scope)
         return document, str(key), comparison.is_guess(as_key(id))
+
+    def why_name_is_fixed(self, symbol: Symbol) -> str | None:
+        cause = "settext finds this line, or its voice clips, by this name"
+        is_sought = symbol.kind == LINE and (self.settings.voice or _OWN_LINE.match(symbol.word))
+        return super().why_name_is_fixed(symbol) or (cause if is_sought else None)
+
+    def is_valid_name(self, word: str, uses: Sequence[Symbol]) -> bool:
+        if uses[0].kind == LINE:  # It must be a bare key, and no table's name or form of `prompt`.
+            is_bare = re.fullmatch(r"[\w-]+", word.removeprefix(uses[0].table), re.ASCII)
+            taken = {"yesno", "map", *PROMPT_TABLES}
+            taken |= {word for it in self.entries if it.startswith(f"{word}.")}
+            if word in taken or _OWN_LINE.match(word) or not is_bare:
+                return False
+        forms = (form for spec in self.setup.binder.commands.values() for form in spec.forms)
+        is_keyword = any(word.lower() in each.keywords for form in forms for each in form)
+        return is_name(word) and not (is_keyword or _NO_NAME.fullmatch(word))
 
     def playables(self, id: str, state: Sequence[str]) -> list[Playable]:
         picked = PickedLines(self.script, self.scope.options, Pick(id, state, seed=0))
@@ -266,6 +289,24 @@ class SetTextDocument(Document):
     def why_unread(self, assignment: str) -> str | None:
         scripts = chain(self._scripts, self.script.neighbours())
         return why_unread(assignment, scripts, self.setup.binder)
+
+
+def readable_toml(text: str) -> str:
+    """Close each open string, and blank what else is faulty. Nothing that stays is moved."""
+    table, seen = "", set[tuple[object, ...]]()
+
+    def readable(statement: re.Match[str]) -> str:
+        nonlocal table
+        for closed in (statement[0] + it for it in ("", '"', "'", '"""', "'''")):
+            with suppress(FileError):
+                names = named_lines(closed, "")
+                table = closed if closed.lstrip().startswith("[") else table
+                if not names or (table, *names) not in seen:
+                    seen.add((table, *names))
+                    return closed
+        return re.sub(r"[^\r\n]+", "", statement[0])
+
+    return _STATEMENT.sub(readable, text)
 
 
 def _on_base_of(script: Script, original: Script) -> Script:

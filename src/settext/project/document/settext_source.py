@@ -58,15 +58,7 @@ from settext.script.script import ScriptLine
 from settext.script.texts import shown_texts
 from settext.translation.applying import wording
 from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, TranslatorNotes, is_name_id
-from settext.translation.pairing import (
-    PairedCatalog,
-    Partner,
-    Texts,
-    file_of,
-    files_of,
-    paired,
-    partners,
-)
+from settext.translation.pairing import PairedCatalog, file_of, files_of, paired, partners
 from settext.translation.units import (
     NAME_AREA,
     Unit,
@@ -82,6 +74,7 @@ _ALIAS = re.compile(r"Another name for `(\w+)`\.")
 
 class SetTextSource(CatalogSource):
     syntax, needs_build = "settext", True
+    partners = staticmethod(partners)
 
     def __init__(
         self,
@@ -181,9 +174,6 @@ class SetTextSource(CatalogSource):
 
     def _lines_of(self, ids: Sequence[str]) -> set[Line]:
         return {self._line_of(self._units[id]) for id in ids if id in self._units}
-
-    def partners(self, catalog: Catalog, units: Texts) -> dict[str, Partner]:
-        return partners(catalog, units)
 
     def notes(self, id: str) -> TranslatorNotes:
         if (unit := self._units.get(id)) is None:

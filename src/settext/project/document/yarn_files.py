@@ -32,7 +32,6 @@ from settext.project.document.interface import (
     EntryLink,
     Hints,
     Outline,
-    Piece,
     Playable,
     nul_objection,
 )
@@ -40,8 +39,8 @@ from settext.project.link_labels import jumps_from
 from settext.project.picking import Pick, PickedNodes
 from settext.project.project import Project
 from settext.project.story_files import StoryFiles
-from settext.project.symbols import Symbol, symbols_in_story
-from settext.project.words import Words, start_of, words_in_node
+from settext.project.symbols import COMMAND, NODE, VARIABLE, Symbol, symbols_in_story
+from settext.project.words import start_of, words_in_node
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.stub_host import evaluator_for, why_unread_in_story
 from settext.runtime.yarn_passages import passage_of
@@ -51,7 +50,8 @@ from settext.yarn import faults, tree
 from settext.yarn.line_ids import tag_place
 from settext.yarn.machine import Say
 from settext.yarn.markup import MarkupWarning
-from settext.yarn.parser import node_ranges
+from settext.yarn.parser import node_ranges, parse
+from settext.yarn.scanner import NAME
 
 _KEPT = re.compile(r"\s*(===|<<\s*(declare|enum|case|endenum)\b)")
 _END = re.compile(r"^[ \t]*===", re.MULTILINE)
@@ -63,8 +63,9 @@ _HIDING = (faults.SYNTAX, faults.LIMIT, faults.REPEATED_TITLE, faults.DECLARATIO
 class YarnDocument(Document):
     """A node's id is its title, with a number from the second of a node group on."""
 
-    kind, can_compare, has_titles = "yarn", False, True
-    checked_under = "Yarn"
+    kind, entry_kind, can_compare, has_titles = "yarn", NODE, False, True
+    checked_under, renamable_kinds = "Yarn", (NODE, VARIABLE)
+    words, pieces = staticmethod(words_in_node), staticmethod(pieces_in_node)
 
     def __init__(
         self, project: Project, path: Path, story: StoryFiles, scope: DocumentScope
@@ -83,14 +84,8 @@ class YarnDocument(Document):
     def script(self) -> StoryScript:
         return self._project.story(self._story)
 
-    def words(self, text: str) -> Words:
-        return words_in_node(text)
-
     def summary(self, text: str) -> str:
         return start_of(text.partition("---")[2].removesuffix("==="))
-
-    def pieces(self, text: str) -> Iterator[Piece]:
-        return pieces_in_node(text)
 
     def hints(self, before: str) -> Hints:
         return hints_in_node(self, self.script, before)
@@ -199,13 +194,25 @@ class YarnDocument(Document):
         places = (it.place for it in self.script.faults if it.code in _HIDING)
         return (place for place in places if place and self._holds(id, place))
 
+    def is_valid_name(self, word: str, uses: Sequence[Symbol]) -> bool:
+        """`#input:`, which leaves out the `$`, takes fewer names than an expression does."""
+        is_asked = any(it.kind != NODE and it.respelt(word) == word for it in uses)
+        return bool(NAME.fullmatch(word)) and (word.isidentifier() or not is_asked)
+
     def pinned_ids(self, title: str) -> Iterator[tuple[Place, str]]:
         nodes = self.script.written.titles.get(title, ())
         for line in tree.statements_of(it for it in nodes if it.source.path == self.path):
             if isinstance(line, tree.Line) and not (line.tagged or line.shadow):
                 yield tag_place(line).place, f" #line:{line.id}"
 
-    def related(self) -> Iterator[Document]:
+    def doubtful_uses(self, title: str) -> Iterator[str]:
+        """Only the game knows whether a word that it is handed is a title."""
+        for it in (each for each in self.symbols if each.kind == COMMAND):
+            entry = self.entries[id := str(it.place.line_id)]
+            if title in NAME.findall(entry.text[entry.offset_of(it.end) :].partition(">>")[0]):
+                yield f"<<{it.name}>> in {id} still says {title}. Does it mean the node?"
+
+    def related(self, kind: str = "") -> Iterator[Document]:
         for path in self._story.files:
             is_own = str(path) == self.path
             yield self if is_own else YarnDocument(self._project, path, self._story, self.scope)
@@ -277,6 +284,13 @@ def _nodes_in(file: Source) -> Mapping[str, Source]:
         id = title if seen[title] == 1 else f"{title} ({seen[title]})"
         nodes[id] = Source("\n".join(rows[first - 1 : last]), file.path, first, 1, id)
     return nodes
+
+
+def repeats_title(project: Project, story: StoryFiles) -> bool:
+    files: dict[str, str] = {}
+    nodes = (it for each in story.sources(project.loader) for it in parse([each]).nodes)
+    places = ((it.title, it.span.source.path) for it in nodes if it.title and not it.when)
+    return any(files.setdefault(title, path) != path for title, path in places)
 
 
 def title_in(id: str) -> str:
