@@ -229,6 +229,14 @@ def test_a_folder_and_a_project_are_one_story(tmp_path):
         script["Stat"]
 
 
+def test_a_long_title_is_suggested_whole(tmp_path):
+    title = "Chapter_Three_Harbour_Master_Asks_About_The_Lantern"
+    story = f"title: Start\n---\n<<jump {title}s>>\n===\ntitle: {title}\n---\nHi.\n===\n"
+    (tmp_path / "story.yarn").write_text(story)
+    with pytest.raises(SetTextError, match=f"did you mean '{title}'"):
+        wrap(Script.load(tmp_path / "story.yarn")["Start"])
+
+
 def test_the_game_rules_refuse_a_story(start):
     with pytest.raises(SetTextError, match="Yarn story, which the game rules cannot play"):
         Dialogue(start("Hi."), rules="game")

@@ -161,5 +161,5 @@ def suggestion(name: str, known: Iterable[str], otherwise: str = "", form: str =
     from difflib import get_close_matches
 
     if nearest := get_close_matches(name[:80], known, n=1):
-        return f"; did you mean {form.format(excerpt(nearest[0], 40))}?"
+        return f"; did you mean {form.format(excerpt(nearest[0], 80))}?"
     return otherwise and f"; {otherwise}"
