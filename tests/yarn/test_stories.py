@@ -1,9 +1,11 @@
 """A Yarn story through `Dialogue` and `wrap`."""
 
+import gc
 import json
 import re
 import subprocess
 import sys
+import weakref
 
 import pytest
 from rich.console import Console
@@ -235,6 +237,16 @@ def test_a_long_title_is_suggested_whole(tmp_path):
     (tmp_path / "story.yarn").write_text(story)
     with pytest.raises(SetTextError, match=f"did you mean '{title}'"):
         wrap(Script.load(tmp_path / "story.yarn")["Start"])
+
+
+def test_a_story_that_is_loaded_after_each_edit_does_not_pile_up(start):
+    scripts = weakref.WeakSet()
+    for edit in range(100):
+        node = start(f"Edit {edit}.")
+        wrap(node)
+        scripts.add(node.script)
+    gc.collect()
+    assert len(scripts) <= 32
 
 
 def test_the_game_rules_refuse_a_story(start):

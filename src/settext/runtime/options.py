@@ -264,12 +264,14 @@ def start_of(
     if isinstance(font := options.get("font"), str):
         # A width table is read each time, and a relative path depends on the working folder.
         can_remember &= font == "cells" or (os.path.isabs(font) and font[-5:].lower() != ".json")
-    settle: Callable[..., tuple[Setup, Placing]] = _remembered if can_remember else _settled
     if isinstance(text, ScriptLine):
         source, script = text.source, text.script
         options = {**options, "script": options.get("script") or script}
     else:
         source, script = new_tuple(Source, (text, "<text>", 1, 1, None, "")), None
+    is_map = getattr(options.get("script"), "folder", None) is not None
+    remembered = _remembered_for_maps if is_map else _remembered
+    settle: Callable[..., tuple[Setup, Placing]] = remembered if can_remember else _settled
     setup, placing = settle(role or _BOX, **options)
     if setup.script.is_story:
         return source, setup, placing
@@ -305,7 +307,9 @@ def _settled(role: Role | str, /, **options: Any) -> tuple[Setup, Placing]:
     return setup, setup.placing(role)
 
 
-_remembered = lru_cache(maxsize=256, typed=True)(_settled)  # Each map is a script of its own.
+# A setup keeps its script alive. A game folder has many small ones, but a story may be huge.
+_remembered = lru_cache(maxsize=32, typed=True)(_settled)
+_remembered_for_maps = lru_cache(maxsize=256, typed=True)(_settled)
 
 
 # Catalogs. `translation/` is imported only once there is one.
