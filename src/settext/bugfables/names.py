@@ -12,6 +12,8 @@ from settext.core.source import Key, Source
 from settext.script.script import Script
 
 PARTY_BY_LOOK: dict[Key, Key] = {0: -4, 1: -5, 2: -6}
+LORE_LIST, LORE_BOOKS_VAR = 22, 15
+"""The list of lore books, and the variable that counts those found."""
 
 _FIRST_FOLLOWER = 1000
 _NAMES = {-1: "Leader", -2: "Second", -3: "Third", -4: "Vi", -5: "Kabbu", -6: "Leif"}

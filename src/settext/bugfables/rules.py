@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from settext.bugfables.backtracking import GameHistory
 from settext.bugfables.limits import GAME_SLOTS, QUESTS
-from settext.bugfables.names import wrap_limit
+from settext.bugfables.names import LORE_LIST, wrap_limit
 from settext.bugfables.options import GameOptions
 from settext.bugfables.organise_lines import organise
 from settext.bugfables.tables import TEXT_AREAS, text_area_opening
@@ -37,7 +37,6 @@ GAME_DIALECT = Dialect(
 )
 
 _BOX_WIDTH = 11.0
-_LORE_LIST = 22
 _LISTS_THAT_LEAD_NOWHERE = (-3, -2, -1, *range(9, 18), 19, 20, 21, 32, 35)
 
 
@@ -92,7 +91,7 @@ GAME = Rules(
     end_forbids_back=False,
     formats_late_menus=False,
     has_drawing_quirks=True,
-    list_lines={_LORE_LIST: -66, **dict.fromkeys(_LISTS_THAT_LEAD_NOWHERE, -1)},
+    list_lines={LORE_LIST: -66, **dict.fromkeys(_LISTS_THAT_LEAD_NOWHERE, -1)},
     shows_names=False,
     most_money=999,
 )

@@ -16,7 +16,7 @@ from functools import lru_cache, wraps
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-from settext.bugfables.names import speaker_key
+from settext.bugfables.names import LORE_BOOKS_VAR, LORE_LIST, speaker_key
 from settext.core.errors import SetTextError
 from settext.core.graphs import reachable
 from settext.core.source import FilePosition, Key, Source, Span, as_key
@@ -294,8 +294,6 @@ def _spread(steps: _Steps) -> _Roles:
 
 # Reading and setting the state
 
-_LORE_LIST, _LORE_BOOKS = 22, 15
-
 
 @_per_script
 def accesses(script: Script, binder: Binder) -> list[Access]:
@@ -348,7 +346,7 @@ def implied_by(call: BoundCommand) -> Iterator[tuple[str, Key, bool]]:
             yield "var", 0, True
         if arguments["sell"]:
             yield "var", 10, True
-        if arguments["listing"] == _LORE_LIST:
-            yield "var", _LORE_BOOKS, False
+        if arguments["listing"] == LORE_LIST:
+            yield "var", LORE_BOOKS_VAR, False
     elif action in ("checkvar", "checktrue") and isinstance(arguments["value"], str):
         yield "var", as_key(re.sub(r"^v(?:ar)?(?=\d+$)", "", arguments["value"])), False

@@ -1,11 +1,12 @@
 """Questions to the player. An answer is an option's position, an entry, or None to cancel."""
 
+from settext.bugfables.names import LORE_BOOKS_VAR, LORE_LIST
 from settext.core.errors import BadArgumentError
 from settext.core.source import Key
 from settext.core.state import Change
 from settext.layout.passage import Passage
 from settext.markup import jumps
-from settext.markup.commands.state import BAGS, LORE_BOOKS_VAR, item_name, name_in, set_sale_price
+from settext.markup.commands.state import BAGS, item_name, name_in, set_sale_price
 from settext.markup.interpreter import run_beside
 from settext.markup.marks import PromptKind, Question, Wait
 from settext.markup.spec import Category, Group
@@ -16,7 +17,7 @@ from settext.markup.values import Choices, LineRef, Nested, Role, Word
 PROMPTS = Group()
 
 _STAY, _SWAP, _DROP = -1, -2, -3
-_MEDAL_LIST, _FIRST_QUEST_LIST, _LORE_LIST = 3, 14, 22
+_MEDAL_LIST, _FIRST_QUEST_LIST = 3, 14
 _QUEST_TUTORIAL_FLAG = 64
 
 
@@ -96,7 +97,7 @@ def _listed(stage: Stage, listing: int) -> list[Key]:
     """Return what a list holds, for the lists that `State` knows."""
     if 0 <= listing < len(BAGS):
         return list(getattr(stage.state, BAGS[listing]))
-    if listing == _LORE_LIST:
+    if listing == LORE_LIST:
         books = stage.setup.script.table("LoreText") or ()
         return list(books)[: max(stage.number_in(LORE_BOOKS_VAR), 0)]
     board = listing - _FIRST_QUEST_LIST
@@ -106,7 +107,7 @@ def _listed(stage: Stage, listing: int) -> list[Key]:
 def _listed_name(stage: Stage, listing: int, item: Key) -> str:
     if 0 <= listing <= _MEDAL_LIST:
         return item_name(stage, item, is_medal=listing == _MEDAL_LIST)
-    if listing == _LORE_LIST:
+    if listing == LORE_LIST:
         return name_in(stage, "LoreText", item)
     if 0 <= listing - _FIRST_QUEST_LIST <= 2:
         return name_in(stage, "BoardQuests", item)

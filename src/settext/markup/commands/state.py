@@ -1,7 +1,7 @@
 """Flags, variables, strings, money, items, medals and quests."""
 
 from settext.bugfables.limits import GAME_SLOTS
-from settext.bugfables.names import word
+from settext.bugfables.names import LORE_BOOKS_VAR, word
 from settext.core.errors import BadArgumentError
 from settext.core.source import Key, Markup, new_tuple
 from settext.core.state import COMPLETED, OPEN, TAKEN, Change
@@ -122,7 +122,7 @@ _GIFT_BAGS = {_ITEM: "items", _KEY_ITEM: "key_items", _MEDAL: "medals"}
 _BOUNTIES = (8, 9, 10, 21, 23)
 
 # Slots that the game reserves.
-_PRICE_VAR, _CRYSTAL_BERRIES_VAR, LORE_BOOKS_VAR, _QUESTS_DONE_VAR = 10, 14, 15, 47
+_PRICE_VAR, _CRYSTAL_BERRIES_VAR, _QUESTS_DONE_VAR = 10, 14, 47
 _QUESTS_SEEN_FLAG, _MEDAL_TUTORIAL_FLAG, _MYSTERY_FLAG = 2, 31, 681
 TUTORIAL_LINE = 31
 
