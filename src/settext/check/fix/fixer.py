@@ -31,6 +31,7 @@ from settext.check.rules.display import too_tall, too_wide
 from settext.check.survey import Shown
 from settext.check.walker import Overgrown
 from settext.core.errors import FileError
+from settext.core.lists import grouped
 from settext.core.source import Place, Source
 from settext.fonts.font import boundaries
 from settext.layout.box import Box
@@ -280,15 +281,17 @@ def fixed_scripts(
     `starts` are the lines that show that text, if they are known.
     With `wrap_rest`, a text that cannot fit and runs far past the side is left too tall instead.
     """
-    by_folder = defaultdict(list)
-    for setup in setups:
-        by_folder[setup.script.folder].append(setup)
-    linked = {folder: LinkedFiles.around(each) for folder, each in by_folder.items()}
+    # A file in no language folder reads no other.
+    groups = grouped(setups, lambda it: it.script.folder or it.script.path)
+    linked = {key: LinkedFiles.around(each) for key, each in groups.items()}
     # Maps come first, so that a box is mended in its own text before the common lines are tried.
     scripts = sorted(
         (it.script for it in setups if not it.script.is_toml), key=lambda it: it.is_table
     )
-    waiting = [_FileFixer(linked[it.folder], it.path, only.get(it.path), starts) for it in scripts]
+    waiting = [
+        _FileFixer(linked[it.folder or it.path], it.path, only.get(it.path), starts)
+        for it in scripts
+    ]
     fixed: dict[str, Script] = {}
     while True:
         left, before = {}, dict(fixed)
