@@ -20,6 +20,7 @@ def take_over(cli, source, translated, file="pl.po"):
         ("A b c", "A |line|b |next|c", [""]),
         ("A b", "Raz |line|dwa|line|trzy-|line|cztery", ["Raz dwa trzy-cztery"]),
         ("A b", "あい|line|う|next|え", ["あいうえ"]),
+        ("A |medaltotal| b", "X|line||medaltotal||line|y", ["X |medaltotal| y"]),
         ("A:|line|b", "Raz:|line|dwa |line|trzy", ["Raz:|line|dwa trzy"]),
         ("A! |libraryline|B", "Raz! |libraryline||line|Dwa", ["Raz! |libraryline|Dwa"]),
         ("A.|line|B", "Raz.|line||next|Dwa", ["Raz.|line|Dwa"]),
