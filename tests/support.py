@@ -1,6 +1,8 @@
 """Helpers that several test files share."""
 
 import cProfile
+import hashlib
+import json
 import os
 import random
 import re
@@ -18,6 +20,11 @@ ROOT = Path(__file__).parents[1]
 _GAMES_COMMANDS = (ROOT / "docs/commands.md").read_text("utf-8").partition("## Lines and sizes")[2]
 COMMANDS = dict(re.findall(r"^\| `\\\|(\w+).*\| (.*) \|$", _GAMES_COMMANDS, re.M))
 """The name and the summary of each of the game's commands, from the manual."""
+
+_CHECKS = (ROOT / "docs/checks.md").read_text("utf-8")
+SEVERITIES = dict(re.findall(r"^### (\S+) \((\w+)\)$", _CHECKS, re.M))
+"""Of each of check's codes, from the manual."""
+CODES_WITH_EXAMPLES = re.findall(r"^### (\S+) \(\w+\)\n\n.*\n\n```text", _CHECKS, re.M)
 
 BOTH_RULES = pytest.mark.parametrize("rules", ["fit", "game"])
 
@@ -73,11 +80,32 @@ def seeds(count):
     return thinned(range(count))
 
 
+_LIMITS = {
+    "commands": "settext.core.limits.COMMANDS",
+    "boxes": "settext.core.limits.BOXES",
+    "report's pictures": "settext.check.report.MOST_PICTURE_BYTES",
+    "report's entries": "settext.check.report.MOST_BYTES",
+}
+
+
+def lower_limit(monkeypatch, name, value):
+    """No option sets these limits, and reaching one as it is takes seconds."""
+    monkeypatch.setattr(_LIMITS[name], value)
+
+
 def work_of(function, *arguments):
     """Return how many calls a function makes: a measure of work that no other process disturbs."""
     with cProfile.Profile() as profile:
         function(*arguments)
     return sum(each.callcount for each in profile.getstats())
+
+
+def with_checksum(document):
+    """Return an edited save as text that loads."""
+    content = json.loads(json.dumps(document), parse_int=float)
+    del content["format"], content["version"], content["checksum"]
+    checksum = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+    return json.dumps({**document, "checksum": checksum})
 
 
 def settled(text, *keys, **options):

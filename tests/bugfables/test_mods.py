@@ -1,11 +1,11 @@
 """A mod holds only what it changes, and stands in one of the game's slots."""
 
-import hashlib
 import json
 from pathlib import Path
 
 import pytest
 from editing import start
+from support import with_checksum
 
 from settext import Dialogue, Script, SetTextError, wrap
 
@@ -126,10 +126,7 @@ def test_a_save_keeps_its_slot():
 def test_a_save_in_what_is_no_language_still_opens(saved, language):
     document = json.loads(Dialogue(WIDE, rules="game", language="pl").save())
     document["options"]["language"] = document["area"]["language"] = saved
-    content = json.loads(json.dumps(document), parse_int=float)
-    del content["format"], content["version"], content["checksum"]
-    document["checksum"] = hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
-    dialogue = Dialogue.load(json.dumps(document))
+    dialogue = Dialogue.load(with_checksum(document))
     dialogue.settle()
     area = dialogue.box.area
     assert (area.language, area.width) == (language, 10.5)

@@ -1,11 +1,11 @@
 """`settext check`: each rule where it fires and where it nearly does."""
 
+import re
 import subprocess
 import sys
 
 import pytest
-
-from settext.check.rules import RULES
+from support import CODES_WITH_EXAMPLES, ROOT
 
 WIDE = "We waited by the water until extraordinarily overwhelming numbers of moths came."
 FULL = "The old mill wheel turns all day"
@@ -88,12 +88,13 @@ def test_near_misses(check, lines):
     assert check(lines) == []
 
 
-@pytest.mark.parametrize("code", [code for code, rule in RULES.items() if rule.example])
+@pytest.mark.parametrize("code", CODES_WITH_EXAMPLES)
 def test_the_manuals_examples_fire(cli, code):
-    assert code in [
-        each["code"] for each in cli("check", "--text", RULES[code].example, "--json").json
-    ]
-    assert RULES[code].explanation[:30] in cli("explain", code).out
+    heading, explanation, example, _ = cli("explain", code).out.split("\n\n")
+    example = example.removeprefix("Example: ").replace("\n", " ")
+    whole = re.sub(r"( \w+) ?\w*(…|\.\.\.)$", r"\1" * 150, example)  # A long one is cut short.
+    assert code in [each["code"] for each in cli("check", "--text", whole, "--json").json]
+    assert f"### {heading}\n\n{explanation[:30]}" in (ROOT / "docs/checks.md").read_text("utf-8")
 
 
 def test_many_checks_stay_linear(check):

@@ -5,9 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from settext import Dialogue, Script
-from settext.check.rules import RULES
-from settext.yarn import faults
+from settext import Dialogue, Script, SetTextError
 
 
 def node(body, title="Start"):
@@ -67,9 +65,31 @@ def test_one_run_finds_faults_of_every_kind(check):
     ]
 
 
-def test_every_fault_has_a_rule_of_its_severity():
-    codes = {code for name, code in vars(faults).items() if name.isupper() and type(code) is str}
-    assert {code for code in codes if RULES[code].severity == "warning"} == faults.WARNINGS
+@pytest.mark.parametrize(
+    ("code", "severity", "body"),
+    [
+        ("yarn-syntax", "error", "<<if>>\n<<endif>>"),
+        ("yarn-type", "error", '{1 + "a"}'),
+        ("yarn-declaration", "error", "<<declare $a = 1>>\n<<declare $a = 2>>"),
+        ("missing-node", "error", "<<jump Shop>>"),
+        ("repeated-title", "error", "Hi\n===\ntitle: Start\n---\nHo"),
+        ("repeated-id", "error", "Hi #line:a\nHo #line:a"),
+        ("bad-shadow", "error", "Hi #shadow:a"),
+        ("yarn-limit", "error", "{" + "(" * 500 + "1" + ")" * 500 + "}"),
+        ("misspelt-variable", "warning", "<<declare $gold = 1>>\n{$gold + $glod}"),
+        ("unknown-title", "warning", '{visited("Shop")}'),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_every_fault_has_a_rule_of_its_severity(cli, code, severity, body):
+    Path("a.yarn").write_text(node(body), "utf-8")
+    found = cli("check", "a.yarn", "--json").json
+    assert (code, severity) in [(each["code"], each["severity"]) for each in found]
+    if severity == "warning" or code == "missing-node":  # An unfinished story plays.
+        Script.load("a.yarn")
+    else:
+        with pytest.raises(SetTextError):
+            Script.load("a.yarn")
 
 
 PROJECT = {

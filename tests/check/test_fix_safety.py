@@ -206,10 +206,11 @@ def test_common_lines_are_left_while_a_map_cannot_be_read(cli, game_folder):
     ids=["callers", "callers of tall text", "callers whose plans fail", "chain", "long line"],
 )
 def test_the_work_grows_linearly(cli, fixed, script, is_mended):
+    is_chain = "|goto" in script(1)[0]
     fixed(script(2))  # What is imported and set up once is not counted, nor what any run takes.
     fixed_part, work = work_of(fixed, ["Hi."]), {}
     for size in (25, 100):
         work[size] = work_of(fixed, script(size)) - fixed_part
         found = cli("check", "mill.txt", "--select", "too-wide,too-tall", "--json").json
         assert (not found) == is_mended
-    assert work[100] < 10 * work[25]  # A chain takes one walk more; a square would be 16.
+    assert work[100] < (7.5 if is_chain else 5) * work[25]  # A long chain takes one walk more.

@@ -68,17 +68,22 @@ def test_no_edit_is_cheaper(language, seeds=range(40)):
     assert outcomes >= {(False, True), (True, True)}
 
 
-@pytest.mark.parametrize("size", thinned([60, 120]))
-def test_a_tangle_that_no_edit_mends_is_given_up_in_three_walks(size, monkeypatch):
-    lines = [f"Hi {i}.|checktrue,{i},{i + 1}| more|goto,{i + 1},keep|" for i in range(size)]
-    lines.append("End.")
-    walks = Counter()
-    walk = Survey.walk
+def count_walks(monkeypatch):
+    """By line. No output tells of them, and `work_of` counts the search's calls as well."""
+    walks, walk = Counter(), Survey.walk
 
     def counting(survey, text, setup):
         walks[text.source.line_id] += 1
         return walk(survey, text, setup)
 
     monkeypatch.setattr(Survey, "walk", counting)
-    assert not fixed_scripts([make_setup(script=lines, rules="game")], pytest.fail).scripts
+    return walks
+
+
+@pytest.mark.parametrize("size", thinned([60, 120]))
+def test_a_tangle_that_no_edit_mends_is_given_up_in_three_walks(size, monkeypatch):
+    lines = [f"Hi {i}.|checktrue,{i},{i + 1}| more|goto,{i + 1},keep|" for i in range(size)]
+    walks = count_walks(monkeypatch)
+    setup = make_setup(script=[*lines, "End."], rules="game")
+    assert not fixed_scripts([setup], pytest.fail).scripts
     assert 0 < max(walks.values()) <= 3

@@ -67,16 +67,20 @@ def test_any_edit_gives_the_findings_of_a_whole_check(seed, tmp_path, cli):
         assert told(line_by_line(preview, files)) == told(whole)
 
 
+def findings_by_line(folder):
+    """Return some files' paths and findings. Over HTTP, thousands of lines would be drawn."""
+    project = Project([folder])
+    documents = [document_of(project, path) for path in thinned(project.files)]
+    found = (it for each in documents for id in each.entries for it in each.findings(id))
+    return {it.path for it in documents}, [it.finding.as_json() for it in found]
+
+
 def test_the_sample_game_has_the_same_findings_line_by_line(cli, sample_game):
     def keys(findings):
         return {(it["path"], it["line"], it["column"], it["message"]) for it in findings}
 
-    # The page would draw each of its thousands of lines, so this asks the documents.
-    project = Project([sample_game])
-    documents = [document_of(project, path) for path in thinned(project.files)]
-    each_line = (it for each in documents for id in each.entries for it in each.findings(id))
-    found = keys(it.finding.as_json() for it in each_line)
-    paths, whole = {it.path for it in documents}, cli("check", sample_game, "--each", "--json").json
+    paths, each_line = findings_by_line(sample_game)
+    found, whole = keys(each_line), cli("check", sample_game, "--each", "--json").json
     assert found and found == keys(it for it in whole if SHARE == 1 or it["path"] in paths)
 
 

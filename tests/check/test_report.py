@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from catalogs import ALL_FORMATS, extract, translate
 from PIL import Image
+from support import CODES_WITH_EXAMPLES, SEVERITIES, lower_limit
 
-from settext.check import report as report_module
 from settext.check.rules import RULES
 
 WIDE = "m" * 30
@@ -47,30 +47,31 @@ def report(cli, tmp_path):
         page = Path("report.html").read_text("utf-8")
         assert not FOR_TOOLS.search(words(page))
         assert tmp_path.parent.name not in page and "<script" not in page
-        assert not set(RULES) & {word for level in "123" for word in headings(page, level)}
+        assert not set(SEVERITIES) & {word for level in "123" for word in headings(page, level)}
         assert set(re.findall(r'href="#(.*?)"', page)) <= set(re.findall(r' id="(.*?)"', page))
         return page
 
     return run
 
 
-@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
-def test_every_code_has_plain_wording(rule):
-    title, meaning, remedy, in_catalog = (
-        rule.title,
-        rule.meaning,
-        rule.remedy,
-        rule.remedy_in_catalog,
-    )
-    assert " " in title and meaning.endswith(".") and remedy.endswith(".")
-    assert not FOR_TOOLS.search(f"{title} {meaning} {remedy} {in_catalog}")
-    assert [each.title for each in RULES.values()].count(title) == 1
+def wording_of(code):
+    """Only a report that has the finding shows these words, and most codes have no example."""
+    return RULES[code]
 
 
-@pytest.mark.parametrize("code", [code for code, rule in RULES.items() if rule.example])
+@pytest.mark.parametrize("code", SEVERITIES)
+def test_every_code_has_plain_wording(code):
+    rule = wording_of(code)
+    assert " " in rule.title and rule.meaning.endswith(".") and rule.remedy.endswith(".")
+    said = f"{rule.title} {rule.meaning} {rule.remedy} {rule.remedy_in_catalog}"
+    assert not FOR_TOOLS.search(said)
+    assert [wording_of(each).title for each in SEVERITIES].count(rule.title) == 1
+
+
+@pytest.mark.parametrize("code", CODES_WITH_EXAMPLES)
 def test_each_example_is_reported_plainly(report, code):
-    write({"a.txt": RULES[code].example})
-    assert RULES[code].meaning in words(report("a.txt"))
+    write({"a.txt": wording_of(code).example})
+    assert wording_of(code).meaning in words(report("a.txt"))
 
 
 def test_named_lines_and_stories(report, tmp_path):
@@ -84,7 +85,7 @@ def test_named_lines_and_stories(report, tmp_path):
         }
     )
     page = report(tmp_path / "game")
-    found = {each for each in RULES if f'id="{each}"' in page}
+    found = {each for each in SEVERITIES if f'id="{each}"' in page}
     assert found >= {"unknown-color", "never-set", "bad-markup", "missing-node", "repeated-id"}
     assert found >= {"bad-argument", "repeated-title", "yarn-syntax"}
     assert "Line 2, id shop" in words(page) and "The line at story/a.yarn:3:1 has" in words(page)
@@ -96,7 +97,7 @@ def test_errors_come_first_and_each_kind_is_explained_once(report):
     assert headings(page, 1) == ["1 error, 3 warnings and 1 note"]
     assert headings(page, 2) == ["What was found", "Contents", "Errors", "Warnings", "Notes"]
     assert "Contents b.txt 1 error 1 warning a.txt 2 warnings 1 note" in words(page)
-    assert words(page).count(RULES["too-wide"].remedy) == 1
+    assert words(page).count(wording_of("too-wide").remedy) == 1
     assert "Line 2, id 1 A command leads nowhere b.txt has no id 900" in words(page)
 
 
@@ -161,7 +162,7 @@ def test_a_catalog(report, cli, file):
     assert "About eight letters too wide" in words(page) and outside == "m" * 8
     assert re.search(rf"{'Line' if file == 'pl.po' else 'Row'} \d+, id a:0#1", words(page))
     assert "id a:1#1 The translation of 'The mill has started.' is marked for review" in words(page)
-    assert RULES["too-wide"].remedy_in_catalog in words(page)
+    assert wording_of("too-wide").remedy_in_catalog in words(page)
 
 
 def test_a_storys_catalog(report, cli):
@@ -187,8 +188,8 @@ def test_a_faulty_theme_costs_only_its_look(report):
 
 
 def test_it_stays_small_and_says_what_it_left_out(report, monkeypatch):
-    monkeypatch.setattr(report_module, "MOST_PICTURE_BYTES", 1)
-    monkeypatch.setattr(report_module, "MOST_BYTES", 3000)
+    lower_limit(monkeypatch, "report's pictures", 1)
+    lower_limit(monkeypatch, "report's entries", 3000)
     write({"a.txt": f"{WIDE}\n" * 40 + "|colour,1|"})
     page = report("a.txt")
     listed = page.count("<article")

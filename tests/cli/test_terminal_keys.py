@@ -3,19 +3,22 @@
 import pytest
 from prompt_toolkit.key_binding import KeyPress
 from prompt_toolkit.keys import Keys
-from rich.console import Console
-from yarn_running import script_of
+from screens import screen_after, style_of
+from yarn_running import node
 
 from settext import Controls
-from settext.cli.terminal import Keyboard, screen
-from settext.draw import Theme
+from settext.cli.terminal import Keyboard
 
 CHOICE = "A long question, which takes a while to type.|prompt,yesno,0,0|"
 NAME = "A long question, which takes a while to type.|letterprompt,0,0,@N,9|"
 
 
 def play(text, *steps):
-    """A step is a key, or hundredths of a second."""
+    """A step is a key, or hundredths of a second.
+
+    Telling a held key from an answer is an algorithm of its own. Through the command, each of
+    these thousands of frames would be drawn too.
+    """
     controls = Controls(text, script=["Done."], font="cells")
     keyboard = Keyboard(controls)
     for step in (1, *steps):
@@ -50,33 +53,27 @@ def test_a_name_may_start_with_the_confirm_key():
     assert entry(play(NAME, "z", 5, "Z")) == "Z"
 
 
-def test_auto_advance_and_the_backlog():
-    def shown(*steps):
-        console = Console(width=60)
-        controls = play("|tail,Mira|One.|next|Two.|next|" + CHOICE, "u", 600, "l", *steps)
-        with console.capture() as captured:
-            console.print(screen(controls, "", "", [], Theme(), rows=7))
-        return captured.get()
+def test_auto_advance_and_the_backlog(cli):
+    def shown(*keys):
+        arguments = "--text", "|tail,Mira|One.|next|Two.|next|" + CHOICE
+        return screen_after(cli, arguments, "u", *[1] * 6, "l", *keys, columns=60, rows=7).plain
 
-    assert "long question" in shown() and "One." not in shown()
-    assert "One." in shown(*[Keys.Left] * 9)
+    assert "backlog" in (newest := shown()) and "long question" in newest and "One." not in newest
+    assert "One." in shown(*["\x1b[D"] * 9)
 
 
 @pytest.mark.parametrize(("keys", "times"), [((), 2), (("l",), 1)])
-def test_speakers_have_the_themes_names(keys, times):
-    console, theme = Console(width=60), Theme(names={"Mira": "Lamplighter"})
-    controls = play("|tail,Mira|One.|minibubble,@Hm,Mira|", 50, *keys)
-    with console.capture() as captured:
-        console.print(screen(controls, "", "", [], theme))
-    assert captured.get().count("Lamplighter") == times and "Mira" not in captured.get()
+def test_speakers_have_the_themes_names(cli, tmp_path, keys, times):
+    (tmp_path / "theme.toml").write_text('names = { Mira = "Lamplighter" }')
+    arguments = "--text", "|tail,Mira|One.|minibubble,@Hm,Mira|", "--theme", "theme.toml"
+    shown = screen_after(cli, arguments, 0.5, *keys).plain
+    assert shown.count("Lamplighter") == times and "Mira" not in shown
 
 
-def test_a_bubble_comes_once_above_its_options_with_its_underline_and_strike(cli):
-    line = script_of("Gull: [u]Fish[/u] or [s]chips[/s]? #bubble\n-> Yes")["Start"]
-    controls, console = Controls(line, font="cells"), Console(width=80, color_system="standard")
-    controls.update(9)
-    with console.capture() as captured:
-        console.print(screen(controls, "", "", [], Theme()))
-    shown = captured.get()
+def test_a_bubble_comes_once_above_its_options_with_its_underline_and_strike(cli, tmp_path):
+    (tmp_path / "a.yarn").write_text(node("Gull: [u]Fish[/u] or [s]chips[/s]? #bubble\n-> Yes"))
+    screen = screen_after(cli, ["a.yarn"], 9)
+    shown = screen.plain
     assert shown.count("Gull") == 1
-    assert shown.index("\x1b[4mFish") < shown.index("\x1b[9mchips") < shown.index("Yes")
+    assert shown.index("Fish") < shown.index("chips") < shown.index("Yes")
+    assert (style_of(screen, "Fish"), style_of(screen, "chips")) == ("underline", "strike")

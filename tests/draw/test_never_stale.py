@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from support import seeds
 
-from settext import Controls, Dialogue, Wait
+from settext import Controls, Dialogue, State, Wait
 from settext.draw import Character, Theme, bubbles
 from settext.pygame import DialogueBox
 
@@ -58,13 +58,33 @@ class Watched(Dialogue):
 
 
 class Restless(Dialogue):
-    """Takes no short cut in an update."""
+    """Takes no short cut in an update.
+
+    No option turns off what is kept between frames, so this class reaches inside to do it.
+    """
 
     def _idle(self, seconds):
         return False
 
+    @staticmethod
+    def update_barks_too(monkeypatch):
+        monkeypatch.setattr(Dialogue, "_idle", Restless._idle)
 
-assert hasattr(Dialogue, "_idle")
+    @staticmethod
+    def forget_barks(box):
+        box._painter._barks.clear()
+
+    @staticmethod
+    def place_bubbles_afresh(monkeypatch):
+        """Else a bubble remembers its side of an obstacle."""
+
+        def afresh(bubble, *arguments, search=bubbles.PlacedBubble._search):
+            bubble.whole, bubble._placed_for = (), None
+            return search(bubble, *arguments)
+
+        monkeypatch.setattr(bubbles.PlacedBubble, "_search", afresh)
+
+    assert hasattr(Dialogue, "_idle")
 
 
 class Game:
@@ -123,7 +143,7 @@ class Game:
     def forget(self):
         """With another theme, a painter keeps only a list's side, the caret's beat and own size."""
         self.box.theme = self.box.theme.replace()
-        self.box._painter._barks.clear()
+        Restless.forget_barks(self.box)
 
     def pixels(self):
         self.screen.fill("teal")
@@ -161,11 +181,7 @@ BARKS = [
 
 @pytest.mark.parametrize("seed", seeds(6))
 def test_barks_look_and_sound_as_with_no_memory(seed, monkeypatch):
-    def afresh(bubble, *arguments, search=bubbles.PlacedBubble._search):
-        bubble.whole, bubble._placed_for = (), None  # Else it remembers its side of an obstacle.
-        return search(bubble, *arguments)
-
-    monkeypatch.setattr(bubbles.PlacedBubble, "_search", afresh)
+    Restless.place_bubbles_afresh(monkeypatch)
     dice, usual, forgetful = Random(seed), Game(Dialogue), Game(Dialogue)
     showing = 0
     for step in range(150):
@@ -183,7 +199,7 @@ def test_barks_look_and_sound_as_with_no_memory(seed, monkeypatch):
             game.box.speaker_x = None
             with monkeypatch.context() as patch:
                 if game is forgetful:
-                    patch.setattr(Dialogue, "_idle", Restless._idle)
+                    Restless.update_barks_too(patch)
                 game.heard += [type(event) for event in game.box.update(seconds)]
         forgetful.forget()
         is_same = usual.pixels() == forgetful.pixels()
@@ -295,9 +311,14 @@ def test_a_frame_is_kept_while_only_time_passes():
 
 
 def test_a_host_that_looks_in_while_the_dialogue_runs_leaves_nothing_stale():
-    controls = Controls("|spd,0||prompt,map,0,1,0,@Name|", script=[f"|spd,0|{SCRIPT[1]}"])
+    class Flags(dict):
+        def __setitem__(self, name, value):
+            seen.append(controls.takes_entry)
+            super().__setitem__(name, value)
+
+    seen, script = [], [f"|spd,0||flag,1,true|{SCRIPT[1]}"]
+    text, state = "|spd,0||prompt,map,0,1,0,@Name|", State(flags=Flags())
+    controls = Controls(text, script=script, state=state)
     controls.update(1)
-    seen = []
-    controls.dialogue._listener.answered = lambda answer: seen.append(controls.takes_entry)
     controls.dialogue.choose(0)
     assert seen == [False] and controls.takes_entry

@@ -1,12 +1,11 @@
 """Bold, italic, any colour, ruby and plurals: as commands, in checks, in pictures and as text."""
 
 import pytest
-from rich.console import Console
+from screens import screen_after, style_of
 from support import settled
 from test_draw import colors, difference, drawn
 
-from settext import Cells, Controls, Dialogue, Script, SetTextError, State, wrap
-from settext.cli.terminal import screen
+from settext import Dialogue, Script, SetTextError, State, wrap
 from settext.draw import Theme, UnknownColorWarning, lettering, picture
 
 
@@ -190,18 +189,14 @@ def test_a_letter_is_drawn_at_its_rise(monkeypatch):
     assert difference(drawn("H"), empty()) == (left, top - 18, right, bottom - 18)
 
 
-def on_screen(text, theme):
-    controls = Controls(settled(text, font=Cells(scalable=False)))
-    segments = Console(width=80).render(screen(controls, "", "", [], theme))
-    return {segment.text.strip(): str(segment.style) for segment in segments}
-
-
-def test_the_terminal_shows_rich_text():
-    text = "|bold|a|bold||italic|b|italic||color,#c0392b|c|color,clue|d|color,1||ruby,講義,こうぎ|"
-    shown = on_screen(text, Theme(colors={"clue": "gold"}))
-    styles = [shown[each] for each in ("a", "b", "c", "d", "講義(こうぎ)")]
-    assert styles == ["bold", "italic", "rgb(192,57,43)", "rgb(255,215,0)", "red"]
-    assert "The theme has no colour 'clue'." in on_screen(text, Theme())
+def test_the_terminal_shows_rich_text(cli, tmp_path):
+    text = "|bold|A1|bold||italic|B1|italic|"
+    text += "|color,#c0392b|C1|color,clue|D1|color,1||ruby,講義,こうぎ|"
+    (tmp_path / "theme.toml").write_text('colors = { clue = "gold" }')
+    shown = screen_after(cli, ["--text", text, "--theme", "theme.toml"], 9)
+    styles = [style_of(shown, each) for each in ("A1", "B1", "C1", "D1", "講義(こうぎ)")]
+    assert styles == ["bold", "italic", "#c0392b", "#ffd700", "color(1)"]
+    assert "The theme has no colour 'clue'." in screen_after(cli, ["--text", text], 9).plain
 
 
 def test_a_reading_stays_text_in_a_transcript(cli, tmp_path):

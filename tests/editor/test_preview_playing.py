@@ -158,13 +158,13 @@ def test_commands_go_on_at_once():
     assert (page.said[-1], page.events) == ("AB", ["battlewon"] * 3)
 
 
-def test_the_page_keeps_only_so_many_pictures(monkeypatch):
-    monkeypatch.setattr("settext.editor.playing.STAMPS_KEPT", 12)
-    page, most = Page("abcd|next|efgh|next|ijkl|next|mnop|next|qrst|next|abcd"), 0
-    for _ in range(6):
+def test_the_page_keeps_only_so_many_pictures():
+    boxes = [f"|spd,0||color,#{n:02x}0000|abcdefghijklm nopqrstuvwxyz" for n in range(0, 200, 5)]
+    page, most = Page("|next|".join([*boxes, boxes[0]]), pixel=True), 0
+    for _ in range(len(boxes) + 1):
         most = max(most, len(page.wait().stamps))
         page.do("press", action="confirm")
-    assert most == 12
+    assert most == 1000
 
 
 @pytest.mark.parametrize("rules", ["fit", "game"])

@@ -91,6 +91,17 @@ def settext_story(seed):
     return "".join(f'{name} = "{line(name)}"\n' for name in names)
 
 
+def hand_over_chance(dialogue, answer, monkeypatch):
+    """Let `answer` pick among the values of each draw. Seeds might never give them all."""
+
+    def draw(usual):
+        return answer(*{bool: (False, True), float: (1.0, 2.0, 3.0), int: (0, 1)}[type(usual)])
+
+    dialogue._player.take_answers(draw)
+    # A group may take any member that is open, whatever the saliency.
+    monkeypatch.setattr(Machine, "_pick", lambda _, members: answer(*range(len(members))))
+
+
 def brute_force(script, starts, monkeypatch):
     """Return the lines that show, the places of faults, and whether some state has no end."""
     lines, faults, follows, ends = set(), set(), {}, set()
@@ -101,12 +112,7 @@ def brute_force(script, starts, monkeypatch):
             raise UnansweredError(*values)
         return answers.pop(0)
 
-    def draw(usual):
-        return answer(*{bool: (False, True), float: (1.0, 2.0, 3.0), int: (0, 1)}[type(usual)])
-
     options = {"functions": {"lucky": bool}} if script.is_story else {}
-    # A group may take any member that is open, whatever the saliency.
-    monkeypatch.setattr(Machine, "_pick", lambda _, members: answer(*range(len(members))))
 
     def key_of(dialogue, is_opened):
         state = dialogue.state
@@ -127,7 +133,7 @@ def brute_force(script, starts, monkeypatch):
             try:
                 if isinstance(move, str):
                     dialogue = Dialogue(script[move], state=state, **options)
-                    dialogue._player.take_answers(draw)
+                    hand_over_chance(dialogue, answer, monkeypatch)
                 elif move is None:
                     dialogue.confirm()
                 else:

@@ -224,6 +224,14 @@ def test_a_bad_option_leaves_the_dialogue_as_it_was():
     assert dialogue.box.text == "One two"
 
 
+def settle_and_look(dialogue):
+    """Return the events and cleared boxes on the way to the next wait, and the box that is left.
+
+    Nothing public gives a box that is cleared with no wait, or the look that one was read with.
+    """
+    return dialogue._settle_with_log(), dialogue._player.typist.box_as_read
+
+
 @BOTH_RULES
 def test_wrap_gives_the_boxes_that_a_player_reads(rules):
     for seed in seeds(100):
@@ -231,8 +239,9 @@ def test_wrap_gives_the_boxes_that_a_player_reads(rules):
         dialogue, read = Dialogue(text, rules=rules, width=6), []
         while not dialogue.finished:
             dialogue.confirm()
-            read += [each for each in dialogue._settle_with_log() if hasattr(each, "lines")]
-        read += [] if dialogue.box.is_empty else [dialogue._player.typist.box_as_read]
+            passed, last = settle_and_look(dialogue)
+            read += [each for each in passed if hasattr(each, "lines")]
+        read += [] if last.is_empty else [last]
         assert list(map(looks, read)) == list(map(looks, wrap(text, rules=rules, width=6))), seed
 
 
@@ -251,7 +260,7 @@ def test_a_box_that_was_confirmed_does_not_come_back_during_a_pause(go_on):
     dialogue.confirm()
     dialogue.update(0.5)
     dialogue = go_on(dialogue)
-    assert (dialogue.box.text, dialogue._settle_with_log()) == ("", [])
+    assert (dialogue.box.text, settle_and_look(dialogue)[0]) == ("", [])
     dialogue.back()
     assert (dialogue.box.text, dialogue.history_position) == ("One two.", (1, 2))
 

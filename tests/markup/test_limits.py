@@ -1,10 +1,9 @@
 """Runaway scripts end with a message that has a place."""
 
 import pytest
-from support import BOTH_RULES
+from support import BOTH_RULES, lower_limit
 
 from settext import Script, SetTextError, State, wrap
-from settext.core import limits
 
 
 @BOTH_RULES
@@ -47,7 +46,7 @@ def test_a_loop_with_waits_stops_where_it_comes_round(rules):
 
 
 def test_a_loop_that_keeps_counting_meets_the_limit_on_boxes(monkeypatch):
-    monkeypatch.setattr(limits, "BOXES", 50)
+    lower_limit(monkeypatch, "boxes", 50)
     with pytest.raises(SetTextError, match=r"<script>:1:\d+: .*50 boxes"):
         wrap(Script(["|addvar,0,1|a|next||goto,0|"])[0])
 
@@ -58,7 +57,7 @@ def test_numbers_cannot_grow_without_end():
 
 
 def test_huge_boxes_count_as_many(monkeypatch):
-    monkeypatch.setattr(limits, "BOXES", 1000)
+    lower_limit(monkeypatch, "boxes", 1000)
     with pytest.raises(SetTextError, match="1,000 boxes"):
         wrap("|stars,300000||next|" * 3, rules="game")
 

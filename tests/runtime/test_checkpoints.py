@@ -136,10 +136,8 @@ def test_so_does_any_markup(rules):
             check_rolling_back(Start(Script([f"{text}|prompt,map,0,3,0,0,0,@A,@B,@C|"]), 0), seed)
 
 
-# Nothing public compares checkpoints, or only takes one, so these ask the player for them.
-
-
 def checkpoint_of(dialogue):
+    """Nothing public compares checkpoints, or under the game's rules keeps one."""
     return dialogue._player.checkpoint()
 
 

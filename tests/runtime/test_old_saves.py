@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 from catalogs import catalog_of
+from support import with_checksum
 
 from settext import Dialogue, Script, SetTextError, State, Wait
-from settext.markup.stage import Memory
 
 STORED = json.loads((Path(__file__).parents[1] / "data/saves-1/cases.json").read_text("utf-8"))
 FORMAT_2 = json.loads((Path(__file__).parents[1] / "data/saves-2/cases.json").read_text("utf-8"))
@@ -150,6 +150,14 @@ def test_the_saves_stand_at_every_kind_of_wait(rules, lacking):
     assert prompts == {"choice", "number", "letters", "item"}
 
 
+def saved_again(memory):
+    """Put `memory` into a save, load it, and return what the next save has."""
+    (dialogue := Dialogue("One.|next|Two.")).settle()
+    saved = json.loads(dialogue.save())
+    saved["place"]["memory"] = memory
+    return json.loads(Dialogue.load(with_checksum(saved)).save())["place"].get("memory", {})
+
+
 def test_what_commands_remember_keeps_the_names_and_defaults_that_saves_rely_on():
     released = {
         **dict.fromkeys(("wrap_limit", "seed", "option")),
@@ -157,4 +165,7 @@ def test_what_commands_remember_keeps_the_names_and_defaults_that_saves_rely_on(
         **dict.fromkeys(("random_draws", "commands_to_ignore", "bubbles_shown", "trail"), 0),
         **dict.fromkeys(("size_locked", "skips_closing_wait", "testing", "quest_prompt"), False),
     }
-    assert released.items() <= Memory.fields_for("save").items()
+    others = {name: True if value is False else 7 for name, value in released.items()}
+    others |= {"names": [[1, 2]], "open_bubbles": [[0, True]]}
+    assert saved_again(others) == others
+    assert saved_again(released) == {}  # A save leaves out what has its default.

@@ -40,8 +40,11 @@ def view(dialogue):
         *(dialogue.box, dialogue.wait, dialogue.bubbles, dialogue.prompt, dialogue.held),
         *(dialogue.state, dialogue.trace, dialogue.can_back, dialogue.history_position),
         [(each.id, each.text, each.speaker) for each in dialogue.history],
-        dialogue._player.progress.letters_typed,
     )
+
+
+def letters_typed(saved):
+    return json.loads(saved).get("typing", {}).get("letters_typed", 0)
 
 
 def check_saving_at_every_point(rules, seed):
@@ -54,7 +57,9 @@ def check_saving_at_every_point(rules, seed):
     for key in dice.choices(["confirm", "confirm", "confirm", "back", None], k=14):
         seconds = dice.choice([None, None, 0, 0.07, 0.3])
         assert step(reloaded, key, seconds) == step(kept, key, seconds), text
-        reloaded = Dialogue.load(dice.choice([kept, reloaded]).save(), script=SCRIPT)
+        saves = kept.save(), reloaded.save()
+        assert letters_typed(saves[0]) == letters_typed(saves[1]), text
+        reloaded = Dialogue.load(dice.choice(saves), script=SCRIPT)
         assert view(reloaded) == view(kept), text
 
 
@@ -62,6 +67,12 @@ def check_saving_at_every_point(rules, seed):
 def test_a_dialogue_saved_at_any_point_goes_on_identically(rules):
     for seed in seeds(40):
         check_saving_at_every_point(rules, seed)
+
+
+def test_a_save_counts_the_letters_that_were_typed():
+    dialogue = Dialogue("Unmistakably")
+    dialogue.update(0.1)
+    assert 0 < letters_typed(dialogue.save()) == len(dialogue.box.text) < 12
 
 
 @BOTH_RULES

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
+from support import warns
 from yarn_running import node
 
 from settext import Dialogue, LostPlaceError, Script, SetTextError, State
-from settext.yarn.once import OnceWarning
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -315,7 +315,7 @@ def test_a_corrected_option_stays_shut_in_an_open_prompt(story):
     ],
 )
 def test_a_doubtful_once_counts_as_used_with_a_warning(story, new, seen):
-    with pytest.warns(OnceWarning, match=r"story.yarn:\d+:8: .* counts as used"):
+    with warns("OnceWarning", match=r"story.yarn:\d+:8: .* counts as used"):
         assert again(story, "-> Gift <<once>>;-> Leave", new) == seen
 
 

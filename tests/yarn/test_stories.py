@@ -8,12 +8,11 @@ import sys
 import weakref
 
 import pytest
-from rich.console import Console
-from support import warns
+from screens import screen_after, style_of
+from support import lower_limit, warns
 
 from settext import Controls, Dialogue, Script, SetTextError, State, Wait, events, wrap
-from settext.cli.terminal import screen
-from settext.draw import Painter, Theme, View
+from settext.draw import Painter, View
 
 SHOP = """\
 <<declare $gold = 0>>
@@ -147,7 +146,7 @@ def test_wait_pauses_and_what_follows_it_happens_after(start):
 
 @pytest.mark.parametrize("body", ["<<jump Start>>", "<<wait 0>>\n<<jump Start>>"])
 def test_a_loop_with_no_line_meets_the_limit(start, body, monkeypatch):
-    monkeypatch.setattr("settext.core.limits.COMMANDS", 500)
+    lower_limit(monkeypatch, "commands", 500)
     with pytest.raises(SetTextError, match="500 commands"):
         settled(start(body))
 
@@ -196,18 +195,15 @@ def test_an_option_that_is_not_enabled_cannot_be_chosen(cli, start):
     assert "None." in cli("play", start(SHOP).script.path, "--keys", "confirm").out
 
 
-def test_an_option_that_is_not_enabled_is_grey_and_takes_no_click(start):
+def test_an_option_that_is_not_enabled_is_grey_and_takes_no_click(start, cli):
     def drawn(can):
         node = start("<<declare $can = true>>\n-> Stay\n-> Go <<if $can>>")
         controls = Controls(settled(node, state=State(flags={"can": can})))
         painter = Painter(lambda image: image)
         last_letters = painter.paint(View.of(controls))[-1][0]
-        console = Console(force_terminal=True, color_system="standard")
-        with console.capture() as captured:
-            console.print(screen(controls, "", "", [], Theme()))
-        [row] = [row for row in captured.get().splitlines() if "Go" in row]
+        screen = screen_after(cli, ["story.yarn", "--set", f"$can={str(can).lower()}"], 9)
         is_faint = last_letters.getchannel("A").getextrema()[1] < 128
-        return list(painter.option_rects), is_faint, "\x1b[2" in row
+        return list(painter.option_rects), is_faint, "dim" in style_of(screen, "Go")
 
     assert drawn(True) == ([0, 1], False, False)
     assert drawn(False) == ([0], True, True)

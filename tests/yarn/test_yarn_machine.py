@@ -1,10 +1,12 @@
 """Running a story: values, functions, flow, chance and limits."""
 
+import re
+
 import pytest
+from support import ROOT
 from yarn_running import node, play, rest_of, script_of
 
 from settext import Dialogue, SetTextError, State
-from settext.yarn.library import FUNCTIONS
 
 
 @pytest.fixture(autouse=True)
@@ -41,11 +43,24 @@ def test_an_expression_shows_as(expression, text):
     assert play(f"{{{expression}}}") == [text]
 
 
+_TABLE = (ROOT / "docs/yarn.md").read_text("utf-8").split("| For | Functions |")[1].split("\n\n")[0]
+FUNCTIONS = re.findall(r"`(\w+)`(?! \| `)", _TABLE)
+ARGUMENTS = {
+    **dict.fromkeys(("visited", "visited_count", "has_any_content"), '"Start"'),
+    **dict.fromkeys(("min", "max", "round_places", "random_range", "random_range_float"), "1, 1"),
+    "format": '"Start", 1',
+    "random": "",
+}
+RESULTS = {
+    **dict.fromkeys(("visited", "has_any_content", "bool"), "true"),
+    **dict.fromkeys(("string", "format", "format_invariant"), '""'),
+}
+
+
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_every_standard_function_that_loads_also_runs(name):
-    arguments = ('"Start"' if it == "String" else "1" for it in FUNCTIONS[name].parameters)
-    example = {"Bool": "true", "Number": "0", "String": '""'}[FUNCTIONS[name].result]
-    assert play(f"{{{name}({', '.join(arguments)}) == {example}}}") in (["True"], ["False"])
+    call = f"{name}({ARGUMENTS.get(name, 1)})"
+    assert play(f"{{{call} == {RESULTS.get(name, 0)}}}") in (["True"], ["False"])
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,6 @@
 import json
 from pathlib import Path
 
-import pytest
-
 from settext import Dialogue, Script, SetTextError, Wait
 
 DATA = Path(__file__).parents[1] / "data" / "yarn-spinner"
@@ -73,6 +71,6 @@ def test_every_story_is_recorded_and_every_difference_is_one():
     assert [body for body, ours in ON_PURPOSE.items() if RECORDED[body] == ours] == []
 
 
-@pytest.mark.filterwarnings("ignore::settext.yarn.markup.MarkupWarning")
-def test_stories_play_as_in_yarn_spinner(tmp_path):
+def test_stories_play_as_in_yarn_spinner(tmp_path, recwarn):
     assert {body: transcript(body, tmp_path) for body in RECORDED} == RECORDED | ON_PURPOSE
+    assert {each.category.__name__ for each in recwarn} <= {"MarkupWarning"}
