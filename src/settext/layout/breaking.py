@@ -258,15 +258,10 @@ _NO_WAY: _Way = inf, 0, None, False
 
 
 def best(fragments: Fragments, space: Space, prices: Prices) -> Plan:
-    lefts, rights = fragments.lefts, fragments.rights
-    width, height, top, last = space.width, space.height, space.top, len(rights) - 1
-    # Most passages need two lines. If the longest first line costs nothing else, none is better.
-    end = bisect_right(rights, lefts[0] + width + TOLERANCE, 2) - 1
-    if end < last and height > 1 and not (fragments.heights or top or prices.line_ends[end]):
-        second = rights[last] - lefts[end]
-        is_short = second < SHORT * width and prices.words[last - 1] == prices.words[end]
-        if second <= width and not is_short:
-            return [[end, last]]
+    height, top, last = space.height, space.top, len(fragments.rights) - 1
+    is_plain = height > 1 and not (fragments.heights or top)
+    if is_plain and (end := _best_of_two_lines(fragments, space.width, prices)):
+        return [[end, last]]
     if height <= TALLEST_SEARCHED:
         return _Search(fragments, space, prices, last, True).plan(0)
     cuts = prices.cuts()
@@ -282,6 +277,29 @@ def best(fragments: Fragments, space: Space, prices: Prices) -> Plan:
             box[:] = better
         start, top = box[-1], 0.0
     return plan
+
+
+def _best_of_two_lines(fragments: Fragments, width: float, prices: Prices) -> int | None:
+    """Most passages need two lines. Return where the first ends, unless more may cost less."""
+    lefts, rights = fragments.lefts, fragments.rights
+    end, last = bisect_right(rights, lefts[0] + width + TOLERANCE, 2) - 1, len(rights) - 1
+    least, chosen = inf, None
+    while 0 < end < last:
+        empty = 1.0 - (rights[end] - lefts[0]) / width
+        ragged = RAGGED * empty * empty
+        if least <= ragged:
+            break
+        if (cost := ragged + prices.line_ends[end]) < least:
+            if (second := rights[last] - lefts[end]) > width:
+                return None
+            if second < SHORT * width and prices.words[last - 1] == prices.words[end]:
+                cost += SHORT_LAST_LINE
+            elif cost == ragged:  # Every shorter line is more ragged.
+                return end
+            if cost < least:
+                least, chosen = cost, end
+        end -= 1
+    return chosen if least <= FURTHER_BOX else None
 
 
 def _height(fragments: Fragments, start: int, ends: list[int]) -> float:
