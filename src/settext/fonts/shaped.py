@@ -109,7 +109,7 @@ class LetterKind(NamedTuple):
 class ShapedFont(Font):
     """`chosen` faces first, then Nunito, then the system's. An em is 0.7 game units."""
 
-    _pair_units: Callable[[str], dict[str, int]] | None
+    _pair_units: WordCache[dict[str, int]] | None
     _missing_ems = MISSING_LETTER_EMS
 
     def __init__(
@@ -128,7 +128,7 @@ class ShapedFont(Font):
         self._variants: dict[tuple[bool, bool], ShapedFont] = {(False, False): self}
         self._measure_with(self._find_kind, self.faces[0])
         if not chosen and language.partition("-")[0] not in _JOIN_I_AND_J:
-            self._pair_units = WordCache(self._units_before_each).__getitem__
+            self._pair_units = WordCache(self._units_before_each)
         self.single_space = self.letter_width(" ")
 
     def _measure_with(self, find_kind: Callable[[str], LetterKind], first: Face) -> None:
@@ -195,8 +195,8 @@ class ShapedFont(Font):
 
     def _word_advances(self, word: str) -> tuple[float, ...]:
         """Return the advance of each code point, and then that of a space."""
-        if self._pair_units and _kern_in_pairs(word):
-            units = map(getitem, map(self._pair_units, word), word[1:] + " ")
+        if self._pair_units is not None and _kern_in_pairs(word):
+            units = map(getitem, map(self._pair_units.__getitem__, word), word[1:] + " ")
             scale = 1 / self.faces[0].units_per_em
             return *[each * scale * LINE_HEIGHT for each in units], self.space
         advances = [0.0] * len(word) + [self.space]
@@ -205,8 +205,11 @@ class ShapedFont(Font):
         return tuple(advances)
 
     def word_width(self, word: str) -> float:
-        if self._pair_units and _kern_in_pairs(word):
-            units = sum(map(getitem, map(self._pair_units, word), word[1:] + " "))
+        if (pairs := self._pair_units) is not None and _kern_in_pairs(word):
+            units, following = 0, " "
+            for letter in reversed(word):
+                units += pairs[letter][following]
+                following = letter
             return self.space + units / self.faces[0].units_per_em * LINE_HEIGHT
         if " " in word:
             return sum(map(self.word_width, word.split(" ")))

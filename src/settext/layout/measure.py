@@ -257,11 +257,11 @@ def _simple_widths(font: Font) -> tuple[Callable[[str], float], float]:
 @lru_cache(maxsize=16)
 def _piece_widths(font: Font) -> Callable[[str], tuple[float, float]]:
     """Of words without the spaces after them, and with those."""
-    space = font.word_width("")
+    simple, space = _simple_widths(font)
 
     def measure(piece: str) -> tuple[float, float]:
         word = piece.rstrip(" \n")
-        ink = font.word_width(word) - space
+        ink = (width if (width := simple(word)) < inf else font.word_width(word)) - space
         return ink, ink + piece.count(" ", len(word)) * space
 
     return WordCache(measure).__getitem__
