@@ -194,9 +194,9 @@ def _without_feeds(token: Token) -> list[Token]:
     if "\n" not in token.text:
         return [token]
     if type(token) is CommandToken:
-        return [CommandToken(token.text.replace("\n", ""), token.span)]
+        return [CommandToken(token.text.replace("\n", ""), *token.span)]
     parts = re.finditer("[^\n]+", token.text)
-    return [Text(part[0], token.span.shifted(part.start())) for part in parts]
+    return [Text(part[0], *token.span.shifted(part.start())) for part in parts]
 
 
 def _with_feeds(tokens: list[Token], breaks: list[int]) -> list[Token]:
@@ -207,10 +207,10 @@ def _with_feeds(tokens: list[Token], breaks: list[int]) -> list[Token]:
         text, done = token.text, 0
         while ahead and (at := ahead[-1] - start) < len(text):
             if at > done:
-                result.append(new_tuple(Text, (text[done:at], token.span.shifted(done))))
+                result.append(new_tuple(Text, (text[done:at], *token.span.shifted(done))))
             result.append(FEED)
             done = ahead.pop() - start
-        result.append(new_tuple(Text, (text[done:], token.span.shifted(done))) if done else token)
+        result.append(new_tuple(Text, (text[done:], *token.span.shifted(done))) if done else token)
         start += len(text)
     return result + [FEED] * len(ahead)
 
@@ -223,6 +223,6 @@ def _as_single_breaks(tokens: list[Token]) -> list[Token]:
     for token in tokens:
         is_line = token.text in ("\n", _LINE)
         if not (is_line and unpaired):
-            result.append(CommandToken(_LINE, span) if token is FEED else token)
+            result.append(CommandToken(_LINE, *span) if token is FEED else token)
         unpaired = is_line and not unpaired
     return result

@@ -292,14 +292,14 @@ class Walker(Guide):
         return False
 
     def enters(self, stage: Stage, tokens: list[Token], clear: bool) -> bool:
-        target = next((token.span.source for token in tokens if not token.span.pinned), None)
+        target = next((token.source for token in tokens if not token.pinned), None)
         if target and self.running:
             self.walks.jumps[self.running] = target.place(), stage.token.span.place
         self.running = target and target.place()
         if target and not clear and stage.call.spec.action == "goto":
             self._hand_over(target)
         # `goto` and others add commands of their own to a line.
-        added = takewhile(lambda token: token.span.source is not target, reversed(tokens))
+        added = takewhile(lambda token: token.source is not target, reversed(tokens))
         if target and not self.admits(target, tuple(token.text for token in added), clear):
             self.stopped_at = None if clear else target
             return False

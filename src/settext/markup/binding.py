@@ -7,7 +7,7 @@ running one again is a look-up and a call of its handler. It keeps the tokens of
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 from settext.bugfables.limits import limits_for
@@ -37,6 +37,7 @@ from settext.markup.values import (
 )
 
 _LOST_COMMA = re.compile(r"([a-z]+)\s*[\d@\s\uff0c\u3001;.:-]")
+_COMMA = re.compile(",")
 _FLAG_START = re.compile(r"(?:^|@)\s*-?")
 _LEADING_KINDS = frozenset(
     ("line", "called", "menuline", "commonline", "bubble", "caption", "command", "options")
@@ -54,12 +55,12 @@ class BoundCommand:
     arguments: Mapping[str, Any]
     keywords: dict[str, Any]
     """What its handler is given."""
-    variables: list[str]
+    variables: tuple[str, ...]
     """The keywords whose values are known only when it runs."""
     rows: Sequence[tuple[str, int]]
     """The table and id of each item, medal or quest that must exist in the game."""
     form: tuple[Parameter, ...] = field(compare=False)
-    written: Sequence[Argument] = field(compare=False)
+    text: str = field(compare=False)
     _references: list[LineRef | Nested] | None = field(default=None, compare=False)
 
     @property
@@ -67,6 +68,11 @@ class BoundCommand:
         """`var` shows a variable, but with a value it sets one."""
         is_setting = self.spec.action == "var" and self.arguments["value"] is not None
         return Category.EFFECT if is_setting else self.spec.category
+
+    @property
+    def offsets(self) -> list[int]:
+        """Of each argument as written, from the opening bar."""
+        return [comma.end() for comma in _COMMA.finditer(self.text)]
 
     def references(self) -> Sequence[LineRef | Nested]:
         """Return every line and piece of markup that this call can lead to."""
@@ -81,14 +87,14 @@ class BoundCommand:
 
     def parts(self) -> Iterator[tuple[Parameter, Any, int]]:
         """Yield each single value with its offset from the opening bar. A default has 0."""
+        all_offsets = self.offsets
         for index, parameter in enumerate(self.form):
-            value = self.arguments.get(parameter.name)
-            offsets = [each.offset for each in self.written[index:]]
+            value, offsets = self.arguments.get(parameter.name), all_offsets[index:]
             if isinstance(value, Choices):
                 offsets, value = offsets[value.first :], (*value.lines, *value.labels)
             elif parameter.kind == "flags":
-                text, offset = self.written[index]
-                offsets = [offset + it.end() for it in _FLAG_START.finditer(text)]
+                flags = self.text[offsets[0] :].partition(",")[0]
+                offsets = [offsets[0] + it.end() for it in _FLAG_START.finditer(flags)]
             for number, part in enumerate(value if type(value) is tuple else (value,)):
                 yield parameter, part, offsets[number] if number < len(offsets) else 0
 
@@ -108,7 +114,7 @@ class Binder:
         self.calls: dict[str, BoundCommand] = {}
         """The recent commands, by how they are written."""
         self._can_lead = lru_cache(maxsize=512)(self._has_leading_kind)
-        self._kept_tokens = lru_cache(_LINES_KEPT)(lambda it: self.tokenize(it.text, Span(it)))
+        self._tokens: dict[Source, list[Token]] = {}
         self._bars = BarReader(self.commands, self._binds, dialect.literal_bars)
 
     def tokenize(self, text: str, span: Span | None = None) -> list[Token]:
@@ -121,9 +127,14 @@ class Binder:
         """Return a line's tokens, which are shared and must not be changed."""
         text = line.text
         # A subclass may hold more than equality compares.
-        if "|" in text and len(text) < _LONGEST_KEPT and type(line) is Source:
-            return self._kept_tokens(line)
-        return self.tokenize(text, new_tuple(Span, (line, 0, False)))
+        is_kept = "|" in text and len(text) < _LONGEST_KEPT and type(line) is Source
+        if not (is_kept and (tokens := self._tokens.get(line))):
+            tokens = self.tokenize(text, new_tuple(Span, (line, 0, False)))
+            if is_kept:
+                if len(self._tokens) >= _LINES_KEPT:
+                    self._tokens.clear()
+                self._tokens[line] = tokens
+        return tokens
 
     def bind(self, token: CommandToken) -> BoundCommand:
         try:
@@ -139,12 +150,16 @@ class Binder:
         pieces, offset = text.split("|"), 0
         if len(pieces) % 2 == 0 or len(text) > CHARACTERS:
             return
-        for number, piece in enumerate(pieces):
-            may_lead = number % 2 and "," in piece and self._can_lead(piece.partition(",")[0])
-            if may_lead and self._binds(piece):
-                call = self._bind_text(f"|{piece}|")
-                yield from [(offset - 1, it, at) for _, it, at in call.parts() if call.leads_to(it)]
-            offset += len(piece) + 1
+        in_turn = iter(pieces)
+        for letters, command in zip(in_turn, in_turn, strict=False):
+            offset += len(letters)
+            may_lead = "," in command and self._can_lead(command.partition(",")[0])
+            if may_lead and self._binds(command):
+                call = self._bind_text(f"|{command}|")
+                for _, part, at in call.parts():
+                    if call.leads_to(part):
+                        yield offset, part, at
+            offset += len(command) + 2
 
     def _has_leading_kind(self, name: str) -> bool:
         spec = self.commands.get(name.strip().lower())
@@ -173,16 +188,16 @@ class Binder:
         for each in texts:
             written.append(new_tuple(Argument, (each, offset)))
             offset += len(each) + 1
-        form = next(filter(partial(self._takes, written), spec.forms), None)
+        form = self._form_for(written, spec)
         is_short = not form and written and spec.name in ("additem", "removeitem")
-        if form is None or is_short or not _fills(form, written):
+        if form is None or is_short:
             usage = " or ".join(describe(spec.name, form) for form in spec.forms)
             raise BadArgumentError(f"{excerpt(text)} lacks a parameter; write {usage}")
         if spec.exact and len(written) > len(form):
             advice = f"write {describe(spec.name, form)}, with }} for a comma in the text"
             raise BadArgumentError(f"{excerpt(text)} has too many parameters; {advice}")
 
-        if not self.dialect.ignores_unknown_words:
+        if len(written) > len(form) and not self.dialect.ignores_unknown_words:
             self._refuse_misspelt_keyword(text, spec, form, written)
 
         arguments: dict[str, Any] = dict(spec.no_arguments)
@@ -202,22 +217,29 @@ class Binder:
                 keywords[name] = value.name
             elif type(value) in (VariableRef, Entity):
                 variables.append(name)
-        return BoundCommand(spec, arguments, keywords, variables, rows, form, written)
+        return BoundCommand(spec, arguments, keywords, tuple(variables), rows, form, text)
 
-    def _takes(self, written: list[Argument], form: tuple[Parameter, ...]) -> bool:
-        is_committed = False
-        for index, parameter in enumerate(form[: len(written)]):
-            if words := parameter.keywords:
-                if self.dialect.keyword(written[index].text) not in words:
-                    return False
-                is_committed |= parameter.commits
-        return is_committed or _fills(form, written)
+    def _form_for(self, written: list[Argument], spec: CommandSpec) -> tuple[Parameter, ...] | None:
+        """Return the form that a call takes, unless it is too short for that."""
+        for form in spec.forms:
+            is_committed = False
+            for parameter, argument in zip(form, written, strict=False):
+                if words := parameter.keywords:
+                    if self.dialect.keyword(argument.text) not in words:
+                        break
+                    is_committed |= parameter.commits
+            else:
+                if _fills(form, written):
+                    return form
+                if is_committed:
+                    break
+        return None
 
     def _refuse_misspelt_keyword(
         self, text: str, spec: CommandSpec, taken: tuple[Parameter, ...], written: list[Argument]
     ) -> None:
         """Refuse a call such as `|setvar,mul,0,3|`, whose keyword a shorter form took as a name."""
-        if len(written) <= len(taken) or any(each.repeats for each in taken):
+        if any(each.repeats for each in taken):
             return
         for form in spec.forms[: spec.forms.index(taken)]:
             if len(form) <= len(taken) or not _fills(form, written):

@@ -10,7 +10,7 @@ from functools import lru_cache
 from settext.bugfables.limits import refuse_crash
 from settext.core import limits
 from settext.core.errors import RunawayError, SetTextError
-from settext.core.source import Source, Span, new_tuple
+from settext.core.source import Source, new_tuple
 from settext.core.state import Change, Pending
 from settext.layout.passage import Feed, Run, Style
 from settext.markup.binding import BoundCommand
@@ -37,12 +37,11 @@ def begin(
     source: Source, setup: Setup, placing: Placing, state: Pending, seed: int | None
 ) -> Stage:
     """Return a stage that stands at the start of a string."""
-    span = new_tuple(Span, (source, 0, False))
     reader = Reader(setup.binder.tokens_of(source))
     stage = Stage(
         setup, placing.role, state, reader, Writer(placing.style), Memory(placing.limit, seed)
     )
-    stage.token = new_tuple(CommandToken, ("||", span))
+    stage.token = new_tuple(CommandToken, ("||", source, 0, False))
     if setup.catalog:
         stage.writer.look = setup.with_translated_name(stage.writer.look)
     if setup.rules.breaks_ahead:

@@ -25,7 +25,7 @@ def insert(stage: Stage, tokens: list[Token]) -> None:
     draft.origin = draft.origin or stage.token.span
     stage.reader.insert(tokens)
     # A called line keeps its own spans, and is the same whatever the state.
-    stage.has_decided = not tokens or tokens[0].span.pinned
+    stage.has_decided = not tokens or tokens[0].pinned
 
 
 def break_anew(stage: Stage, limit: float | None = None) -> None:
@@ -34,7 +34,7 @@ def break_anew(stage: Stage, limit: float | None = None) -> None:
         return
     reader = stage.reader
     # To the breaker an unknown command has no width, so it can mark the place.
-    here = CommandToken("|here|", stage.token.span)
+    here = CommandToken("|here|", *stage.token.span)
     whole = [*reversed([*reader.passed_backwards()]), here, *reader.rest()]
     reader.charge_for(whole)
     broken = organised(stage, whole, limit)
@@ -51,7 +51,7 @@ def redirect(stage: Stage, tokens: list[Token], *, clear: bool) -> None:
     tokens = organised(stage, tokens)
     stage.reader.charge_for(tokens)
     if clear:
-        tokens = [new_tuple(CommandToken, ("|blank|", stage.token.span.pin())), *tokens]
+        tokens = [new_tuple(CommandToken, ("|blank|", *stage.token.span.pin())), *tokens]
     stage.reader.replace(tokens)
 
 

@@ -10,7 +10,7 @@ from settext.bugfables.names import word
 from settext.core import limits
 from settext.core.chain import Chain
 from settext.core.errors import BadArgumentError, RunawayError
-from settext.core.source import Key, Source, Span, new_tuple
+from settext.core.source import Key, Source, new_tuple
 from settext.core.state import Change, Pending
 from settext.layout.passage import Look, Style
 from settext.markup.binding import BoundCommand
@@ -113,7 +113,7 @@ def too_deep() -> RunawayError:
 
 Handler = Callable[..., None]
 
-_NO_COMMAND = CommandToken("||", Span(Source("")))
+_NO_COMMAND = CommandToken("||", Source(""))
 _NOTHING: Mapping[Any, Any] = {}
 
 
@@ -322,4 +322,4 @@ class Stage:
         text = value if isinstance(value, str) else str(value)
         if self.setup.rules.is_markup(text):
             return self.markup(text)
-        return [Text(text, self.token.span.pin())] if text else []
+        return [Text(text, *self.token.span.pin())] if text else []

@@ -9,25 +9,35 @@ from settext.core.errors import RunawayError, UnclosedCommandError
 from settext.core.source import Source, Span, new_tuple
 
 
-class Text(NamedTuple):
+class Token(NamedTuple):
+    """It holds the fields of its span, which halves what the garbage collector has to visit."""
+
+    text: str
+    source: Source
+    start: int = 0
+    pinned: bool = False
+
+    @property
+    def span(self) -> Span:
+        return new_tuple(Span, self[1:])
+
+
+class Text(Token):
     """Letters, spaces and line feeds."""
 
-    text: str
-    span: Span
+    __slots__ = ()
 
 
-class Bar(NamedTuple):
+class Bar(Token):
     """`||`, where the syntax reads it as a literal bar."""
 
-    text: str
-    span: Span
+    __slots__ = ()
 
 
-class CommandToken(NamedTuple):
+class CommandToken(Token):
     """A command as written, with both of its bars."""
 
-    text: str
-    span: Span
+    __slots__ = ()
 
     @property
     def name(self) -> str:
@@ -38,9 +48,7 @@ class CommandToken(NamedTuple):
         return self.text[1:-1].split(",")[1:]
 
 
-Token = Text | Bar | CommandToken
-
-FEED = Text("\n", Span(Source("\n"), pinned=True))
+FEED = Text("\n", Source("\n"), pinned=True)
 """Stands for each break that a line breaker has added before the string runs."""
 
 COMMAND = re.compile(r"(\|[^|]*\|)")
@@ -54,30 +62,27 @@ def command_name(command: str) -> str:
 
 def tokenize(text: str, span: Span | None = None, *, literal_bars: bool = False) -> list[Token]:
     """Split `text`, which starts at `span`, into text and commands."""
-    span = span or Span(Source(text))
+    source, start, pinned = span = span or Span(Source(text))
     if len(text) > limits.CHARACTERS:
         cause = f"this string has {len(text):,} characters; the limit is {limits.CHARACTERS:,}"
         raise RunawayError(cause, span.place)
     if "|" not in text:
-        return [new_tuple(Text, (text, span))] if text else []
+        return [new_tuple(Text, (text, source, start, pinned))] if text else []
     pieces = text.split("|")
     if len(pieces) % 2 == 0:
         # Telling which bar is at fault takes the commands' names, which a `Binder` has.
         raise UnclosedCommandError("a bar has no partner", span.shifted(text.rindex("|")).place)
     tokens: list[Token] = []
-    source, start, pinned = span
-    kind: type[Token]
-    in_turn = iter(pieces)
-    for letters in in_turn:
-        if letters:
-            span = span if pinned else new_tuple(Span, (source, start, False))
-            tokens.append(new_tuple(Text, (letters, span)))
-            start += len(letters)
-        if (command := next(in_turn, None)) is not None:
-            span = span if pinned else new_tuple(Span, (source, start, False))
-            kind = CommandToken if command or not literal_bars else Bar
-            tokens.append(new_tuple(kind, (f"|{command}|", span)))
-            start += len(command) + 2
+    is_command = False
+    for piece in pieces:
+        if is_command:
+            kind = CommandToken if piece or not literal_bars else Bar
+            tokens.append(new_tuple(kind, (piece := f"|{piece}|", source, start, pinned)))
+        elif piece:
+            tokens.append(new_tuple(Text, (piece, source, start, pinned)))
+        if not pinned:
+            start += len(piece)
+        is_command = not is_command
     return tokens
 
 

@@ -125,7 +125,7 @@ def _own_symbols(script: Script, binder: Binder) -> Iterator[Symbol]:
                 name, number = call.arguments["name"].strip(), call.arguments["number"]
                 aliases[name].add(name_of_speaker(number))
                 aliases[name_of_speaker(number)].add(name)
-                yield _argument(span, call.written[1].offset, SPEAKER, name, SymbolUse.DECLARED)
+                yield _argument(span, call.offsets[1], SPEAKER, name, SymbolUse.DECLARED)
             elif (who := speaker_named_by(call)) is not None and who not in ("null", "this"):
                 offset = next(at for parameter, _, at in call.parts() if parameter.name == SPEAKER)
                 name = name_of_speaker(who)

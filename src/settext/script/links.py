@@ -156,16 +156,16 @@ def _links(line: Source, mentions: list[Mention], script: Script) -> Iterator[Li
             yield LineLink(line, script.target(reference), reference.role, Span(line, offset), at)
 
 
+@lru_cache(maxsize=1 << 15)
 def lines_named_in(text: str, binder: Binder) -> list[Mention]:
     found = _references(text, binder) if "," in text else []
     if "getfrommap" in text.lower():
         for call, span in calls_in(text, Span(Source(text)), binder):
             if line := line_from_map(call):
-                found = [*found, (span.start, line, call.written[1].offset)]
+                found.append((span.start, line, call.offsets[1]))
     return found
 
 
-@lru_cache(maxsize=1 << 15)
 def _references(text: str, binder: Binder) -> list[Mention]:
     """Return the lines that a text names, but for those of other maps."""
     found = []
@@ -216,13 +216,15 @@ def speaker_named_by(call: BoundCommand) -> Key | None:
 
 # Roles: what a line is shown as, which follows from the commands that lead to it.
 
-_BY_RANK = (Role.BOX, Role.CALL, Role.BUBBLE, Role.LABEL)
+_BOX = Role.BOX
+_BY_RANK = (_BOX, Role.CALL, Role.BUBBLE, Role.LABEL)
 _ASIDES = (Role.BUBBLE, Role.LABEL)
 _Steps = dict[FilePosition, list[tuple[FilePosition, Role]]]
 
 
 class _Roles(NamedTuple):
     by_line: dict[FilePosition, set[Role]]
+    """Of the lines that are not only boxes."""
     led_to: set[FilePosition]
 
 
@@ -232,12 +234,12 @@ _roles: WeakKeyDictionary[Script, dict[Binder, _Roles]] = WeakKeyDictionary()
 def role_of(line: Source, script: Script, binder: Binder) -> Role:
     """Return a line's role: a box, unless it is reached only as a bubble, label or call."""
     roles = _roles_around(line, script, binder).by_line.get(line.position)
-    return next(filter(roles.__contains__, _BY_RANK)) if roles else _BY_RANK[0]
+    return next(filter(roles.__contains__, _BY_RANK)) if roles else _BOX
 
 
 def roles_of(line: Source, script: Script, binder: Binder) -> set[Role]:
     """Return every role in which a line is reached."""
-    return _roles_around(line, script, binder).by_line.get(line.position, {Role.BOX})
+    return _roles_around(line, script, binder).by_line.get(line.position, {_BOX})
 
 
 def is_led_to(line: Source, script: Script, binder: Binder) -> bool:
@@ -276,20 +278,19 @@ def _steps(script: Script, binder: Binder) -> _Steps:
 def _spread(steps: _Steps) -> _Roles:
     """Start as a box at each line that nothing leads to, then in each circle not yet reached."""
     led_to = {target for targets in steps.values() for target, _ in targets}
-    jumped_to = {target for each in steps.values() for target, role in each if role is Role.BOX}
+    jumped_to = {target for each in steps.values() for target, role in each if role is _BOX}
     roles: dict[FilePosition, set[Role]] = defaultdict(set)
     for start in sorted(steps, key=lambda line: (line in led_to, line not in jumped_to)):
-        pending = [] if start in roles else [(start, Role.BOX)]
+        pending = [] if start in roles else [(start, _BOX)]
         while pending:
             line, role = pending.pop()
             if role not in roles[line]:
                 roles[line].add(role)
                 # A jump or call inside a bubble or label stays inside it.
-                pending += [
-                    (target, role if role in _ASIDES and wanted not in _ASIDES else wanted)
-                    for target, wanted in steps.get(line, ())
-                ]
-    return _Roles(roles, led_to)
+                for target, wanted in steps.get(line, ()):
+                    stays = role in _ASIDES and wanted not in _ASIDES
+                    pending.append((target, role if stays else wanted))
+    return _Roles({line: each for line, each in roles.items() if each != {_BOX}}, led_to)
 
 
 # Reading and setting the state

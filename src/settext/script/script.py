@@ -158,11 +158,12 @@ class Script:
 
     def source(self, line_id: Key) -> Source:
         """Return a line with its place, and without a copy of its text."""
-        if line_id in self:
-            if isinstance(self._lines, dict):
-                return self._lines[line_id]
-            index = int(line_id)
-            return new_tuple(Source, (self._lines[index], self.path, index + 1, 1, index, ""))
+        lines = self._lines
+        if isinstance(lines, dict):
+            if line_id in lines:
+                return lines[line_id]
+        elif isinstance(line_id, int) and 0 <= (index := int(line_id)) < len(lines):
+            return new_tuple(Source, (lines[index], self.path, index + 1, 1, index, ""))
         if isinstance(line_id, int) and line_id < 0:
             return self.row(COMMON, -line_id - 1)._replace(line_id=line_id)
         raise MissingLineError(

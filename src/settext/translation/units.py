@@ -92,12 +92,12 @@ class BoundToken(NamedTuple):
 
 def bound(token: Token, binder: Binder) -> BoundToken:
     if not isinstance(token, CommandToken):
-        return BoundToken(*token)
+        return BoundToken(token.text, token.span)
     try:
         call = binder.bind(token)
     except SetTextError as error:
-        return BoundToken(*token, Category.EFFECT, None, error)
-    return BoundToken(*token, call.category, call)
+        return BoundToken(token.text, token.span, Category.EFFECT, None, error)
+    return BoundToken(token.text, token.span, call.category, call)
 
 
 def unit_commands(text: str, binder: Binder) -> list[BoundToken]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from settext.bugfables.organise_lines import organise
 from settext.check.survey import Shown
 from settext.check.walker import BreakerInput, Entered, Handover
-from settext.core.source import Source, Span, new_tuple
+from settext.core.source import Source, Span
 from settext.layout.passage import Passage, Run
 from settext.markup.binding import Binder
 from settext.markup.setup import Setup
@@ -25,7 +25,7 @@ _LEAST_WINDOW = 200
 _REPLACED = ("|sstring,", "|menu,")
 _BREAKS_AGAIN = re.compile(r"\|(?:string|call),[^,]*,true[|,]")
 _NOWHERE = Source("")
-_LINE = CommandToken("|line|", Span(_NOWHERE))
+_LINE = CommandToken("|line|", _NOWHERE)
 
 _Settings = tuple[CommandToken, ...]
 """The commands so far that still bear on the breaker: its size, and single break mode."""
@@ -126,7 +126,7 @@ class _Pass:
 
     def _add(self, kind: type[Token], text: str, at: int, end: int) -> None:
         if not text.startswith(_REPLACED):
-            self.tokens.append(kind(text, Span(_NOWHERE, at)))
+            self.tokens.append(kind(text, _NOWHERE, at))
             self.ends.append(end)
             self.settings.append(self._string.settings[self._next or 0])
 
@@ -223,11 +223,10 @@ class BreakerView:
         ends: dict[int, int] = {}
         for index in range(first, len(given.tokens)):
             token = given.tokens[index]
-            if (at := token.span.start) >= end:
+            if (at := token.start) >= end:
                 break
             if type(token) is Text:
-                span = new_tuple(Span, (_NOWHERE, max(at, start), False))
-                token = Text(token.text[max(start - at, 0) : end - at], span)
+                token = Text(token.text[max(start - at, 0) : end - at], _NOWHERE, max(at, start))
             tokens.append(token)
             ends[id(token)] = given.ends[index]
         if not tokens:
@@ -240,10 +239,10 @@ class BreakerView:
         if given.is_broken_twice:
             broken = organise(broken, *facts, {}, setup.script)
         for token in broken:
-            if token.span.pinned:
+            if token.pinned:
                 feeds += [at] * (at not in given.unmoved)
             elif type(token) is Text:
-                at = token.span.start + len(token.text)
+                at = token.start + len(token.text)
             else:
                 at = ends.get(id(token), at)
         return feeds

@@ -114,7 +114,7 @@ def _pieces(text: str, span: Span, setup: Setup) -> Iterator[tuple[str, Span]]:
     """Yield what is shown as letters, inside bubbles, options, ruby and plurals too."""
     for token in setup.binder.tokenize(text, span):
         if not isinstance(token, CommandToken):
-            yield token
+            yield token.text, token.span
             continue
         try:
             call = setup.binder.bind(token)

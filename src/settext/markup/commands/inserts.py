@@ -17,7 +17,7 @@ _AFTER_LORE = "|break||hide||fwait,0.05||boxstyle,3||fwait,0.05||hide||goto,1|"
 
 
 def _say(stage: Stage, text: object) -> None:
-    jumps.insert(stage, [Text(str(text), stage.token.span.pin())])
+    jumps.insert(stage, [Text(str(text), *stage.token.span.pin())])
 
 
 def _insert(

@@ -318,7 +318,7 @@ def _span(data: Data) -> Span:
 
 
 def _token(data: Data) -> Token:
-    token: Token = _TOKENS[data["$"]](data["text"], _span(data["span"]))
+    token: Token = _TOKENS[data["$"]](data["text"], *_span(data["span"]))
     return FEED if token == FEED else token
 
 
@@ -326,9 +326,9 @@ def _from(start: Span, passed: list[Token]) -> list[Token]:
     """Return the tokens that have run since a letter, if they are all of its line."""
     for index in range(len(passed) - 1, -1, -1):
         token = passed[index]
-        if token.span.pinned:
+        if token.pinned:
             continue
-        if token.span.source != start.source or not is_in_its_line(token):
+        if token.source != start.source or not is_in_its_line(token):
             break
         if token.span == start:
             return passed[index:]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from settext.core.errors import FileError, LostPlaceError, MissingLineError, SetTextError, excerpt
 from settext.core.matching import Match, MatchItem, Verdict, match, unknown
-from settext.core.source import Key, Place, Source, Span
+from settext.core.source import Key, Place, Source
 from settext.core.stored import Data, filled
 from settext.markup.binding import Binder
 from settext.markup.setup import NO_SCRIPT, Setup
@@ -42,7 +42,7 @@ def effects_in(markup: str, binder: Binder) -> list[str]:
 @lru_cache(maxsize=4096)
 def _effects_of(command: str, binder: Binder) -> tuple[str, ...]:
     try:
-        call = binder.bind(CommandToken(command, Span(Source(command))))
+        call = binder.bind(CommandToken(command, Source(command)))
     except SetTextError:
         return ()
     nested = [each.text for each in call.references() if isinstance(each, Nested)]

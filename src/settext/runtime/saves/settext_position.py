@@ -358,7 +358,7 @@ class SavedPosition:
                 rest = self._binder.tokenize(span.source.text[start:], span)
             else:
                 rest, end = self._tokens(piece), index + 1
-            tokens += rest if index else [Text("", span), *rest]
+            tokens += rest if index else [Text("", *span), *rest]
             index = end
         return tokens, min(len(tokens), 1)
 
@@ -387,10 +387,10 @@ class SavedPosition:
                 line = line if self._has_changed(number) else self._lines.today(number)
             span = Span(line, piece["at"], piece.get("pinned", False))
             if "text" in piece:
-                return [Text(piece["text"], span)]
+                return [Text(piece["text"], *span)]
             tokens = self._binder.tokenize(piece["markup"], span)
         return [
-            CommandToken(self._lines.renumbered(each.text), each.span)
+            CommandToken(self._lines.renumbered(each.text), *each.span)
             if type(each) is CommandToken
             else each
             for each in tokens
