@@ -7,11 +7,12 @@ import copy
 import re
 import unicodedata
 import warnings
+from array import array
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain, groupby, pairwise
-from operator import attrgetter, getitem
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import uharfbuzz as hb
@@ -50,7 +51,7 @@ _stand_alone = re.compile(
 _ASCII = "".join(map(chr, range(0x20, 0x7F)))
 # In Nunito the advance of each of these depends on the next letter alone.
 _PAIRED = _ASCII[1:] + "—‘’“”"
-_kern_in_pairs = re.compile(f"[{re.escape(_PAIRED)}]*").fullmatch
+_kern_in_pairs = frozenset(_PAIRED).issuperset
 _JOIN_I_AND_J = ("nl", "nld")
 _x_advance, _cluster = attrgetter("x_advance"), attrgetter("cluster")
 _WARNINGS_PER_SCRIPT = 3
@@ -109,7 +110,7 @@ class LetterKind(NamedTuple):
 class ShapedFont(Font):
     """`chosen` faces first, then Nunito, then the system's. An em is 0.7 game units."""
 
-    _pair_units: WordCache[dict[str, int]] | None
+    _pair_units: WordCache[tuple[int, Sequence[int]]] | None
     _missing_ems = MISSING_LETTER_EMS
 
     def __init__(
@@ -195,10 +196,13 @@ class ShapedFont(Font):
 
     def _word_advances(self, word: str) -> tuple[float, ...]:
         """Return the advance of each code point, and then that of a space."""
-        if self._pair_units is not None and _kern_in_pairs(word):
-            units = map(getitem, map(self._pair_units.__getitem__, word), word[1:] + " ")
-            scale = 1 / self.faces[0].units_per_em
-            return *[each * scale * LINE_HEIGHT for each in units], self.space
+        if (pairs := self._pair_units) is not None and _kern_in_pairs(word):
+            advances, following, scale = [self.space], -1, 1 / self.faces[0].units_per_em
+            for letter in reversed(word):
+                number, before = pairs[letter]
+                advances.append(before[following] * scale * LINE_HEIGHT)
+                following = number
+            return tuple(reversed(advances))
         advances = [0.0] * len(word) + [self.space]
         for cluster in self.word_clusters(word):
             advances[cluster.start] = cluster.advance * LINE_HEIGHT
@@ -206,10 +210,10 @@ class ShapedFont(Font):
 
     def word_width(self, word: str) -> float:
         if (pairs := self._pair_units) is not None and _kern_in_pairs(word):
-            units, following = 0, " "
+            units, following = 0, -1
             for letter in reversed(word):
-                units += pairs[letter][following]
-                following = letter
+                number, before = pairs[letter]
+                units, following = units + before[following], number
             return self.space + units / self.faces[0].units_per_em * LINE_HEIGHT
         if " " in word:
             return sum(map(self.word_width, word.split(" ")))
@@ -225,11 +229,14 @@ class ShapedFont(Font):
             width += units / face.units_per_em * LINE_HEIGHT
         return width
 
-    def _units_before_each(self, letter: str) -> dict[str, int]:
-        """Return a letter's advance before each other, and before the space that ends its word."""
+    def _units_before_each(self, letter: str) -> tuple[int, Sequence[int]]:
+        """Return a letter's number, and its advance before each by number and last at a word's end.
+
+        An array is small enough to stay in the processor's cache.
+        """
         face, text = self.faces[0], letter + letter.join(_PAIRED) + letter
         places = self._buffer(text, face, LetterKind(face, "Latin", False)).glyph_positions
-        return dict(zip(_PAIRED + " ", map(_x_advance, places[::2]), strict=True))
+        return _PAIRED.index(letter), array("i", map(_x_advance, places[::2]))
 
     def clusters(self, text: str, start: int = 0) -> Iterator[Cluster]:
         """Yield what to draw for `text`, in reading order, with offsets that count from `start`."""

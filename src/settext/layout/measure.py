@@ -250,8 +250,12 @@ def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
 @lru_cache(maxsize=16)
 def _simple_widths(font: Font) -> tuple[Callable[[str], float], float]:
     """Of a word and its space, infinite unless it surely breaks there alone; and of a space."""
-    widths = WordCache(lambda word: font.word_width(word) if _SIMPLE_WORD(word) else inf)
-    return widths.__getitem__, font.word_width("")
+
+    def measure(word: str) -> float:
+        is_simple = (word.isascii() and word.rstrip(".,!?").isalpha()) or _SIMPLE_WORD(word)
+        return font.word_width(word) if is_simple else inf
+
+    return WordCache(measure).__getitem__, font.word_width("")
 
 
 @lru_cache(maxsize=16)

@@ -37,7 +37,6 @@ from settext.markup.values import (
 )
 
 _LOST_COMMA = re.compile(r"([a-z]+)\s*[\d@\s\uff0c\u3001;.:-]")
-_COMMA = re.compile(",")
 _FLAG_START = re.compile(r"(?:^|@)\s*-?")
 _LEADING_KINDS = frozenset(
     ("line", "called", "menuline", "commonline", "bubble", "caption", "command", "options")
@@ -72,12 +71,15 @@ class BoundCommand:
     @property
     def offsets(self) -> list[int]:
         """Of each argument as written, from the opening bar."""
-        return [comma.end() for comma in _COMMA.finditer(self.text)]
+        offsets, offset = [], 0
+        while offset := self.text.find(",", offset) + 1:
+            offsets.append(offset)
+        return offsets
 
     def references(self) -> Sequence[LineRef | Nested]:
         """Return every line and piece of markup that this call can lead to."""
         if self._references is None:
-            parts = self.parts() if _can_lead(self.form) else ()
+            parts = self.parts(_LEADING_KINDS)
             self._references = [part for _, part, _ in parts if self.leads_to(part)]
         return self._references
 
@@ -85,11 +87,15 @@ class BoundCommand:
         """Yield every parameter that can show as text."""
         return (part for _, part, _ in self.parts() if isinstance(part, Letters))
 
-    def parts(self) -> Iterator[tuple[Parameter, Any, int]]:
-        """Yield each single value with its offset from the opening bar. A default has 0."""
-        all_offsets = self.offsets
+    def parts(self, kinds: Container[str] = ()) -> Iterator[tuple[Parameter, Any, int]]:
+        """Yield each single value, or those of some kinds, with its offset from the opening bar.
+
+        A default has 0.
+        """
         for index, parameter in enumerate(self.form):
-            value, offsets = self.arguments.get(parameter.name), all_offsets[index:]
+            if kinds and parameter.kind not in kinds:
+                continue
+            value, offsets = self.arguments.get(parameter.name), self.offsets[index:]
             if isinstance(value, Choices):
                 offsets, value = offsets[value.first :], (*value.lines, *value.labels)
             elif parameter.kind == "flags":
@@ -156,14 +162,15 @@ class Binder:
             may_lead = "," in command and self._can_lead(command.partition(",")[0])
             if may_lead and self._binds(command):
                 call = self._bind_text(f"|{command}|")
-                for _, part, at in call.parts():
+                for _, part, at in call.parts(_LEADING_KINDS):
                     if call.leads_to(part):
                         yield offset, part, at
             offset += len(command) + 2
 
     def _has_leading_kind(self, name: str) -> bool:
         spec = self.commands.get(name.strip().lower())
-        return spec is not None and any(map(_can_lead, spec.forms))
+        forms = spec.forms if spec else ()
+        return any(each.kind in _LEADING_KINDS for form in forms for each in form)
 
     def _binds(self, command: str) -> bool:
         try:
@@ -270,10 +277,6 @@ class Binder:
             )
         hint = suggestion(name, self.commands)
         return UnknownCommandError(f"'{excerpt(name, 30)}' is not a command{hint}")
-
-
-def _can_lead(form: tuple[Parameter, ...]) -> bool:
-    return not _LEADING_KINDS.isdisjoint([each.kind for each in form])
 
 
 def _fills(form: tuple[Parameter, ...], written: list[Argument]) -> bool:

@@ -40,10 +40,10 @@ class Kind(NamedTuple):
     description: str
 
 
-def integer(argument: Argument, dialect: Dialect) -> int:
+def integer(argument: Argument, dialect: Dialect, wanted: str = "a whole number") -> int:
     number = read_integer(argument.text)
     if number is None:
-        raise MismatchError("a whole number")
+        raise MismatchError(wanted)
     if not dialect.holds(number):
         raise MismatchError(f"a whole number that fits in {dialect.integer_bits} bits")
     return number
@@ -86,11 +86,10 @@ def either(words: tuple[str, ...]) -> str:
 
 
 def _identifier(argument: Argument, dialect: Dialect) -> Key:
-    if dialect.names and read_integer(argument.text) is None:
-        if not is_name(name := argument.text.strip()):
-            raise MismatchError("a whole number or a name")
-        return name
-    return integer(argument, dialect)
+    if not dialect.names:
+        return integer(argument, dialect)
+    name = argument.text.strip()
+    return name if is_name(name) else integer(argument, dialect, "a whole number or a name")
 
 
 def _slot(bank: str, argument: Argument, dialect: Dialect) -> Key:

@@ -25,7 +25,7 @@ class Dialect(NamedTuple):
         return text.strip().lower() if self.names else text
 
     def holds(self, number: int) -> bool:
-        return -(1 << self.integer_bits - 1) <= number < 1 << self.integer_bits - 1
+        return number >> self.integer_bits - 1 in (0, -1)
 
 
 FIT_DIALECT = Dialect(

@@ -276,7 +276,7 @@ def start_of(
     if setup.script.is_story:
         return source, setup, placing
     if script and role is None and (role := role_of(source, script, setup.binder)) is not _BOX:
-        setup, placing = settle(role, **options)
+        placing = setup.placing(role)
     if setup.catalog:
         source = translated(source, script or setup.script, setup.catalog, setup.binder)
     return source, setup, placing

@@ -138,7 +138,7 @@ def link_graph(script: Script, binder: Binder) -> LinkGraph:
     lines = list(map(script.source, script))
     seen, links = {line.position for line in lines}, []
     for line in lines:
-        for link in _links(line, lines_named_in(line.text, binder), script):
+        for link in _links(line, script, binder):
             links.append(link)
             if link.target.position not in seen:
                 seen.add(link.target.position)
@@ -150,8 +150,8 @@ Mention = tuple[int, LineRef, int]
 """A command's offset, a line that it names, and the offset of that id in the command."""
 
 
-def _links(line: Source, mentions: list[Mention], script: Script) -> Iterator[LineLink]:
-    for offset, reference, at in mentions:
+def _links(line: Source, script: Script, binder: Binder) -> Iterator[LineLink]:
+    for offset, reference, at in lines_named_in(line.text, binder):
         with suppress(SetTextError):
             yield LineLink(line, script.target(reference), reference.role, Span(line, offset), at)
 
@@ -269,9 +269,12 @@ def _steps(script: Script, binder: Binder) -> _Steps:
     """Return the links of a file's own lines. One that another map inserts keeps its role."""
     steps: _Steps = {}
     for line in map(script.source, script):
-        if "," in line.text and (mentions := _references(line.text, binder)):
-            for link in _links(line, mentions, script):
-                steps.setdefault(line.position, []).append((link.target.position, link.role))
+        for _, reference, _ in _references(line.text, binder) if "," in line.text else ():
+            try:
+                target = script.target(reference)
+            except SetTextError:
+                continue
+            steps.setdefault(line.position, []).append((target.position, reference.role))
     return steps
 
 
