@@ -79,6 +79,9 @@ def _plan(text: str, area: Area, fragments: Fragments, space: Space) -> Plan:
     return best(fragments, space, priced)
 
 
+_empty_space = lru_cache(maxsize=16)(Space)
+
+
 def _boxes_of_words(
     passage: Passage, area: Area, fragments: Fragments, direction: Direction
 ) -> list[Box]:
@@ -88,7 +91,7 @@ def _boxes_of_words(
     if rights[-1] <= room + TOLERANCE:
         plan: Plan = [[len(rights) - 1]]
     else:
-        plan = _plan(passage.content, area, fragments, Space(room, area.height))
+        plan = _plan(passage.content, area, fragments, _empty_space(room, area.height))
     boxes, start, is_rtl = [], 0, direction == "rtl"
     for box in plan:
         lines, y = [], 0.0

@@ -24,7 +24,7 @@ from settext.core.source import Source, Span, new_tuple
 from settext.markup.kinds import MismatchError, either, kind_named, read_options
 from settext.markup.lost_bars import BarReader
 from settext.markup.spec import Category, CommandSpec, Parameter
-from settext.markup.tokens import CommandToken, Token, tokenize
+from settext.markup.tokens import CommandToken, Token, tokenize, with_bars
 from settext.markup.values import (
     Argument,
     Choices,
@@ -161,7 +161,7 @@ class Binder:
             offset += len(letters)
             may_lead = "," in command and self._can_lead(command.partition(",")[0])
             if may_lead and self._binds(command):
-                call = self._bind_text(f"|{command}|")
+                call = self._bind_text(with_bars(command))
                 for _, part, at in call.parts(_LEADING_KINDS):
                     if call.leads_to(part):
                         yield offset, part, at
@@ -174,7 +174,7 @@ class Binder:
 
     def _binds(self, command: str) -> bool:
         try:
-            self._bind_text(f"|{command}|")
+            self._bind_text(with_bars(command))
         except SetTextError:
             return False
         return True

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from settext.core import limits
@@ -55,6 +56,10 @@ COMMAND = re.compile(r"(\|[^|]*\|)")
 """For text that need not be valid. A split keeps the commands, at the odd positions."""
 
 
+with_bars = lru_cache(maxsize=4096)("|{}|".format)
+"""Equal commands share one string, which is then quicker to look up."""
+
+
 def command_name(command: str) -> str:
     """Return the name as the table has it: `|Next ,-4|` gives `next`."""
     return command.strip("|").partition(",")[0].strip().lower()
@@ -77,7 +82,7 @@ def tokenize(text: str, span: Span | None = None, *, literal_bars: bool = False)
     for piece in pieces:
         if is_command:
             kind = CommandToken if piece or not literal_bars else Bar
-            tokens.append(new_tuple(kind, (piece := f"|{piece}|", source, start, pinned)))
+            tokens.append(new_tuple(kind, (piece := with_bars(piece), source, start, pinned)))
         elif piece:
             tokens.append(new_tuple(Text, (piece, source, start, pinned)))
         if not pinned:

@@ -275,8 +275,9 @@ def start_of(
     setup, placing = settle(role or _BOX, **options)
     if setup.script.is_story:
         return source, setup, placing
-    if script and role is None and (role := role_of(source, script, setup.binder)) is not _BOX:
-        placing = setup.placing(role)
+    if role is None and script is not None:
+        role = role_of(source, script, setup.binder)
+        placing = placing if role is _BOX else setup.placing(role)
     if setup.catalog:
         source = translated(source, script or setup.script, setup.catalog, setup.binder)
     return source, setup, placing

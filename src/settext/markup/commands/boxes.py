@@ -60,9 +60,13 @@ def _set_speaker(stage: Stage, speaker: Key | None, expression: str | None = Non
     writer.mark(writer.look)
 
 
-@lru_cache(maxsize=256)
 def with_speaker(look: Look, speaker: Key | None, expression: str | None = None) -> Look:
-    return Look(speaker, look.frame, look.hidden, look.backdrop, speaker_name(speaker), expression)
+    return _look(speaker, look[1:4], expression)
+
+
+@lru_cache(maxsize=512)
+def _look(speaker: Key | None, box: tuple[Key, bool, int | None], expression: str | None) -> Look:
+    return Look(speaker, *box, speaker_name(speaker), expression)
 
 
 @BOXES.command()
