@@ -24,9 +24,9 @@ from settext.bugfables.names import filled_in, menu_format
 from settext.bugfables.options import GameOptions
 from settext.core import limits
 from settext.core.errors import BadArgumentError, RunawayError, SetTextError, excerpt
-from settext.core.source import Key, new_tuple, read_decimal, read_integer
+from settext.core.source import Key, read_decimal, read_integer
 from settext.fonts.font import GAME_SPACE, Font, Sprite, WordCache
-from settext.markup.tokens import FEED, CommandToken, Text, Token, tokenize, untokenize
+from settext.markup.tokens import FEED, CommandToken, Token, tokenize, untokenize
 from settext.script.script import Script
 
 _UNIT = 10_000_000
@@ -196,7 +196,7 @@ def _without_feeds(token: Token) -> list[Token]:
     if type(token) is CommandToken:
         return [CommandToken(token.text.replace("\n", ""), *token.span)]
     parts = re.finditer("[^\n]+", token.text)
-    return [Text(part[0], *token.span.shifted(part.start())) for part in parts]
+    return [token.letters(*part.span()) for part in parts]
 
 
 def _with_feeds(tokens: list[Token], breaks: list[int]) -> list[Token]:
@@ -207,10 +207,10 @@ def _with_feeds(tokens: list[Token], breaks: list[int]) -> list[Token]:
         text, done = token.text, 0
         while ahead and (at := ahead[-1] - start) < len(text):
             if at > done:
-                result.append(new_tuple(Text, (text[done:at], *token.span.shifted(done))))
+                result.append(token.letters(done, at))
             result.append(FEED)
             done = ahead.pop() - start
-        result.append(new_tuple(Text, (text[done:], *token.span.shifted(done))) if done else token)
+        result.append(token.letters(done, len(text)) if done else token)
         start += len(text)
     return result + [FEED] * len(ahead)
 

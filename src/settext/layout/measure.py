@@ -205,7 +205,6 @@ def measure_words(passage: Passage, area: Area) -> Fragments | None:
             for word in words:
                 ends.append(end := end + len(word) + 1)
             ends[-1] -= 1
-            del words  # A long passage's numbers can then take their memory.
             for width in widths:
                 if width > room:
                     return None
@@ -223,7 +222,7 @@ def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
     breaks = boundaries(text, "Line", area.language)
     starts = [start := 0, *breaks]
     lefts, left = [0.0], 0.0
-    ends, gaps, feed = starts[:], {}, -1
+    ends, gaps, feed = starts[:] if lines[1:] else starts, {}, -1
     for line in lines[:-1]:
         feed += len(line) + 1
         number = bisect_right(starts, feed)

@@ -22,6 +22,13 @@ class Token(NamedTuple):
     def span(self) -> Span:
         return new_tuple(Span, self[1:])
 
+    def letters(self, first: int, end: int) -> "Text":
+        """Return a part of it as text."""
+        text, source, start, pinned = self
+        return new_tuple(
+            Text, (text[first:end], source, start if pinned else start + first, pinned)
+        )
+
 
 class Text(Token):
     """Letters, spaces and line feeds."""
