@@ -273,3 +273,11 @@ def test_a_long_passage_loses_nothing(height):
     laid_out = wrap(text, font=Cells(), width=26, height=height)
     assert " ".join(box.prose() for box in laid_out) == text
     assert all(" " in box.text and not box.overflows for box in laid_out)
+
+
+def test_a_long_passage_is_filled_as_its_parts_are():
+    part = "A well-known mill stood by the river, and nobody went there.|line|It fell down."
+    options = {"font": "cells", "width": 30, "height": 100_000, "breaking": "greedy"}
+    [short], [long] = wrap(part, **options), wrap("|line|".join([part] * 200), **options)
+    shapes = [[(line.text, line.width) for line in box.lines] for box in (short, long)]
+    assert shapes[1] == shapes[0] * 200

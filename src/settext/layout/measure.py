@@ -11,8 +11,9 @@ over what is left.
 """
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, MutableSequence, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.util import find_spec
@@ -153,6 +154,7 @@ _size_and_type = attrgetter("size_x", "size_y", "bold", "italic", "centered")
 _PLAIN = _size_and_type(Style())
 _PLAIN_FEEDS = None, Feed(1.0)
 _NONE: Mapping[int, float] = {}
+_LONG_PASSAGE = 1000
 
 
 @dataclass(slots=True)
@@ -219,17 +221,20 @@ def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
     # What is unprintable here: soft hyphens, and every other kind of space.
     if not (min(lines)[:1] > " " and all(map(str.isprintable, lines))):
         return None
-    breaks = boundaries(text, "Line", area.language)
-    starts = [start := 0, *breaks]
-    lefts, left = [0.0], 0.0
+    starts: MutableSequence[int] = [start := 0, *boundaries(text, "Line", area.language)]
+    lefts: MutableSequence[float] = [left := 0.0]
+    rights: MutableSequence[float] = [0.0]
+    # The garbage collector visits every item of a list. `best` reads too many for an array to pay.
+    if len(starts) > _LONG_PASSAGE and area.breaking == "greedy":
+        starts, lefts, rights = array("i", starts), array("d", lefts), array("d", rights)
     ends, gaps, feed = starts[:] if lines[1:] else starts, {}, -1
     for line in lines[:-1]:
         feed += len(line) + 1
         number = bisect_right(starts, feed)
         ends[number], gaps[number] = feed, 0.0
     if " " in text or gaps:
-        of_piece, rights = _piece_widths(font), [0.0]
-        for end in breaks:
+        of_piece = _piece_widths(font)
+        for end in starts[1:]:
             ink, spaced = of_piece(text[start : (start := end)])
             if ink > room:
                 return None
@@ -239,7 +244,7 @@ def _measure_by_unicode(text: str, area: Area) -> Fragments | None:
             lefts.append(left := left + spaced)
     else:
         of_word, rights = font.ink_widths.__getitem__, lefts
-        for end in breaks:
+        for end in starts[1:]:
             if (ink := of_word(text[start : (start := end)])) > room:
                 return None
             lefts.append(left := left + ink)
