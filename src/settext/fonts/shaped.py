@@ -7,7 +7,6 @@ import copy
 import re
 import unicodedata
 import warnings
-from array import array
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
@@ -52,6 +51,8 @@ _ASCII = "".join(map(chr, range(0x20, 0x7F)))
 # In Nunito the advance of each of these depends on the next letter alone.
 _PAIRED = _ASCII[1:] + "—‘’“”"
 _kern_in_pairs = frozenset(_PAIRED).issuperset
+_WORD_END = len(_PAIRED)
+_shared_float = cache(float)  # So that the pairs stay in the processor's cache.
 _JOIN_I_AND_J = ("nl", "nld")
 _x_advance, _cluster = attrgetter("x_advance"), attrgetter("cluster")
 _WARNINGS_PER_SCRIPT = 3
@@ -110,7 +111,8 @@ class LetterKind(NamedTuple):
 class ShapedFont(Font):
     """`chosen` faces first, then Nunito, then the system's. An em is 0.7 game units."""
 
-    _pair_units: WordCache[tuple[int, Sequence[int]]] | None
+    _pairs: dict[str, tuple[int, tuple[float, ...]]] | None
+    """By letter: its place in `_PAIRED`, and its advance before each of those and at the end."""
     _missing_ems = MISSING_LETTER_EMS
 
     def __init__(
@@ -129,12 +131,12 @@ class ShapedFont(Font):
         self._variants: dict[tuple[bool, bool], ShapedFont] = {(False, False): self}
         self._measure_with(self._find_kind, self.faces[0])
         if not chosen and language.partition("-")[0] not in _JOIN_I_AND_J:
-            self._pair_units = WordCache(self._units_before_each)
+            self._pairs = {}
         self.single_space = self.letter_width(" ")
 
     def _measure_with(self, find_kind: Callable[[str], LetterKind], first: Face) -> None:
         self._kind = WordCache(find_kind).__getitem__
-        self._pair_units = None
+        self._pairs = None
         self._advances = WordCache(self._word_advances)
         # A box's words are drawn right after they are measured, and many come again.
         self.word_clusters = lru_cache(maxsize=512)(self._word_clusters)
@@ -196,8 +198,8 @@ class ShapedFont(Font):
 
     def _word_advances(self, word: str) -> tuple[float, ...]:
         """Return the advance of each code point, and then that of a space."""
-        if (pairs := self._pair_units) is not None and _kern_in_pairs(word):
-            advances, following, scale = [self.space], -1, 1 / self.faces[0].units_per_em
+        if self._shape_pairs(word) and (pairs := self._pairs):
+            advances, following, scale = [self.space], _WORD_END, 1 / self.faces[0].units_per_em
             for letter in reversed(word):
                 number, before = pairs[letter]
                 advances.append(before[following] * scale * LINE_HEIGHT)
@@ -209,12 +211,16 @@ class ShapedFont(Font):
         return tuple(advances)
 
     def word_width(self, word: str) -> float:
-        if (pairs := self._pair_units) is not None and _kern_in_pairs(word):
-            units, following = 0, -1
-            for letter in reversed(word):
-                number, before = pairs[letter]
-                units, following = units + before[following], number
-            return self.space + units / self.faces[0].units_per_em * LINE_HEIGHT
+        if (pairs := self._pairs) is not None:
+            units, following = 0.0, _WORD_END
+            try:
+                for letter in reversed(word):
+                    number, before = pairs[letter]
+                    units, following = units + before[following], number
+                return self.space + units / self.faces[0].units_per_em * LINE_HEIGHT
+            except KeyError:
+                if self._shape_pairs(word):
+                    return self.word_width(word)
         if " " in word:
             return sum(map(self.word_width, word.split(" ")))
         width = self.space
@@ -229,14 +235,16 @@ class ShapedFont(Font):
             width += units / face.units_per_em * LINE_HEIGHT
         return width
 
-    def _units_before_each(self, letter: str) -> tuple[int, Sequence[int]]:
-        """Return a letter's number, and its advance before each by number and last at a word's end.
-
-        An array is small enough to stay in the processor's cache.
-        """
-        face, text = self.faces[0], letter + letter.join(_PAIRED) + letter
-        places = self._buffer(text, face, LetterKind(face, "Latin", False)).glyph_positions
-        return _PAIRED.index(letter), array("i", map(_x_advance, places[::2]))
+    def _shape_pairs(self, word: str) -> bool:
+        """Note the advances of a word's letters before every other, if those give its width."""
+        if self._pairs is None or not _kern_in_pairs(word):
+            return False
+        for letter in set(word).difference(self._pairs):
+            face, text = self.faces[0], letter + letter.join(_PAIRED) + letter
+            places = self._buffer(text, face, LetterKind(face, "Latin", False)).glyph_positions
+            units = tuple(map(_shared_float, map(_x_advance, places[::2])))
+            self._pairs[letter] = _PAIRED.index(letter), units
+        return True
 
     def clusters(self, text: str, start: int = 0) -> Iterator[Cluster]:
         """Yield what to draw for `text`, in reading order, with offsets that count from `start`."""
