@@ -157,7 +157,8 @@ class Binder:
         if len(pieces) % 2 == 0 or len(text) > CHARACTERS:
             return
         in_turn = iter(pieces)
-        for letters, command in zip(in_turn, in_turn, strict=False):
+        for letters in in_turn:
+            command = next(in_turn, "")
             offset += len(letters)
             may_lead = "," in command and self._can_lead(command.partition(",")[0])
             if may_lead and self._binds(command):
@@ -218,11 +219,11 @@ class Binder:
         if self.dialect.has_game_limits and spec.limited:
             _hold_to_limits(text, form, texts, arguments)
             rows = list(_rows(spec, arguments))
-        keywords, variables = {**arguments, **spec.presets}, []
+        keywords, variables = {**arguments, **spec.presets} if spec.presets else arguments, []
         for name, value in arguments.items():
-            if type(value) is Entity and value.name != "this":
-                keywords[name] = value.name
-            elif type(value) in (VariableRef, Entity):
+            if (kind := type(value)) is Entity and value.name != "this":
+                keywords = keywords | {name: value.name}
+            elif kind is Entity or kind is VariableRef:
                 variables.append(name)
         return BoundCommand(spec, arguments, keywords, tuple(variables), rows, form, text)
 
@@ -230,9 +231,9 @@ class Binder:
         """Return the form that a call takes, unless it is too short for that."""
         for form in spec.forms:
             is_committed = False
-            for parameter, argument in zip(form, written, strict=False):
-                if words := parameter.keywords:
-                    if self.dialect.keyword(argument.text) not in words:
+            for index, parameter in enumerate(form):
+                if (words := parameter.keywords) and index < len(written):
+                    if self.dialect.keyword(written[index].text) not in words:
                         break
                     is_committed |= parameter.commits
             else:

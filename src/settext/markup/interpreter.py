@@ -10,7 +10,7 @@ from functools import lru_cache
 from settext.bugfables.limits import refuse_crash
 from settext.core import limits
 from settext.core.errors import RunawayError, SetTextError
-from settext.core.source import Source, new_tuple
+from settext.core.source import Source, Span, new_tuple
 from settext.core.state import Change, Pending
 from settext.layout.passage import Feed, Run, Style
 from settext.markup.binding import BoundCommand
@@ -86,7 +86,7 @@ def interpret(stage: Stage, answer: object = None) -> StopPoint:
         elif token is FEED:
             writer.draft.runs.append(_breakers_feed(writer.style))
         elif text := token.text.replace("\r", "") if type(token) is Text else "|":
-            writer.write(text, token.span)
+            writer.write(text, new_tuple(Span, token[1:]))  # Quicker than `token.span`.
             history.record_letters(text, writer.style)
     return stage.stop
 

@@ -81,6 +81,7 @@ class DialogueOptions(TypedDict, total=False):
     saliency: str | None
 
 
+_NO_COMMANDS = frozenset[str]()
 _KEYWORDS = {*DialogueOptions.__optional_keys__, FRAMING, SHARED, BOUND_KEYS}
 
 
@@ -201,7 +202,9 @@ def _settle(chosen: dict[str, Any], script: Script, given: dict[str, Any]) -> Se
 def _commands_in(
     option: str, chosen: dict[str, Any], script: Script, binder: Binder
 ) -> frozenset[str]:
-    if isinstance(given := chosen.get(option, ()), str | type):
+    if option not in chosen:
+        return _NO_COMMANDS
+    if isinstance(given := chosen[option], str | type):
         raise UsageError(f'{option} must be a list, such as ["battle"]')
     names = set()
     for each in given:
