@@ -19,7 +19,7 @@ from functools import lru_cache
 from importlib.util import find_spec
 from itertools import accumulate, chain, groupby, pairwise
 from math import inf
-from operator import attrgetter
+from operator import itemgetter
 from typing import Any
 
 from settext.core.errors import UsageError
@@ -150,7 +150,9 @@ _SIMPLE_WORD = re.compile(
     r"[.,;:!?]*(?: \.\.+[!?]*)*(?:[”’\"')][.,;]?)?"
 ).fullmatch
 _split_but_before_dots = re.compile(r" (?!\.)").split
-_size_and_type = attrgetter("size_x", "size_y", "bold", "italic", "centered")
+_size_and_type = itemgetter(
+    *map(Style._fields.index, ("size_x", "size_y", "bold", "italic", "centered"))
+)
 _PLAIN = _size_and_type(Style())
 _PLAIN_FEEDS = None, Feed(1.0)
 _NONE: Mapping[int, float] = {}
@@ -283,7 +285,8 @@ def measure_letters(passage: Passage, area: Area, start: int = 0, pen: int = 0) 
 class _Cutter:
     def __init__(self, passage: Passage, area: Area, pen: int) -> None:
         self._passage, self._text, self._area, self._pen = passage, passage.content, area, pen
-        self._x = list(accumulate(advances(passage, area), initial=0.0))
+        self._breaks = boundaries(passage.content, "Line", area.language)
+        self._x = list(accumulate(advances(passage, area, self._breaks), initial=0.0))
         self._before: dict[int, float] = {}
         self._after: dict[int, float] = {}
         """By offset, what a line needs for a reading's overhang if it starts or ends there."""
@@ -303,7 +306,7 @@ class _Cutter:
     def cut(self, start: int) -> Fragments:
         text, area = self._text, self._area
         points = set(hyphen_points(text, area.language)) if area.hyphenate else set()
-        breaks = points.union(boundaries(text, "Line", area.language)) - self._inside_ruby
+        breaks = points.union(self._breaks) - self._inside_ruby
         first = max(start + 1, self._pen)
         line_start: int | None = start
         feeds: list[Run] = []
@@ -397,10 +400,10 @@ def _spacing(run: Run) -> float:
     return 1.0 if run.feed is None or run.feed.spacing is None else max(run.feed.spacing, 0.0)
 
 
-def advances(passage: Passage, area: Area) -> list[float]:
+def advances(passage: Passage, area: Area, breaks: Sequence[int] = ()) -> list[float]:
     """Return an advance for each code point. Text is shaped across changes of colour and effect."""
     text, font = passage.content, area.font
-    breaks = boundaries(text, "Line", area.language)
+    breaks = breaks or boundaries(text, "Line", area.language)
     result: list[float] = []
     for (scale, bold, italic, sprite, _), group in groupby(passage.runs, shaping_key):
         start, face, runs = len(result), font.variant(bold, italic), list(group)
