@@ -23,8 +23,10 @@ def set_up(extra):
     if receipt.exists() and receipt.read_text() == wanted:
         return
     print(f"Installing into {ENVIRONMENT}; this happens once.", file=sys.stderr)
-    if not any(ENVIRONMENT.glob("installed-*")):
-        venv.create(ENVIRONMENT, with_pip=True)
+    if not PYTHON.exists():
+        venv.create(ENVIRONMENT)
+    if not any(ENVIRONMENT.glob("installed-*")):  # It may be the user's own, or half made.
+        subprocess.run([PYTHON, "-m", "ensurepip"], stdout=subprocess.DEVNULL)
     project = f".[{extra}]" if extra else "."
     install = [PYTHON, "-m", "pip", "install", "-q", "--disable-pip-version-check", "-e", project]
     if subprocess.run(install, cwd=ROOT, stdout=sys.stderr).returncode:
