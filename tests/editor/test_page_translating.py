@@ -90,6 +90,17 @@ def test_what_is_typed_ahead_of_the_server_goes_to_its_own_unit(cli, serve, page
     assert state("pl.po") == ["One.=Raz.", "Two.=Dwa.", "Three.=Trzy."]
 
 
+def test_rows_pasted_ahead_of_the_server_are_joined_in_the_units_own_markup(cli, serve, page):
+    write({"story.yarn": ["title: Start", "---", "One.", "Two.", "==="]})
+    cli("extract", "story.yarn", "-o", "pl.po", "--language", "pl")
+    open_page(page, serve("story.yarn", "--catalog", "pl.po"))
+    with held(page, "view"):
+        page.keyboard.press("Alt+ArrowDown")
+        page.keyboard.insert_text("Dwa\nrazy.")
+    expect_boxes(page, "Two.", "Dwa razy.")
+    expect(page.locator("#text")).to_have_value("Dwa razy.")
+
+
 def test_a_marked_unit_shows_what_changed_and_the_filter_finds_it(cli, serve, page):
     extract(cli, "pl.po", ["|tail,1|One.", "The <b>red</b> mill.", "Three."])
     translate("pl.po", "Raz.", "Czerwony.", "Trzy.")

@@ -154,7 +154,8 @@ class Preview:
         is_open, language = not self.snapshots.fault, selection.language
         shown = self._shown(asked, selection)
         query = asked.get("query", "").strip() if is_open else ""
-        why_not = selection.file and saving.why_unwritable(workspace, selection.file)
+        file = selection.file
+        why_not = file and saving.why_unwritable(workspace, file)
         why_not = _READ_ONLY if self._read_only else why_not
         if selection.anchor:
             self.drafts.folder.keep_selection(selection.anchor)
@@ -175,8 +176,9 @@ class Preview:
             "layouts": [{"value": it, "label": language_label(it)} for it in workspace.layouts],
             "has_source": workspace.originals is not None,
             "files": [{"name": name} for name in workspace.paths[language]] if is_open else [],
-            "file": selection.file and {"name": selection.name, "kind": selection.file.kind},
-            "lines": self._listing(asked, selection) if selection.file else [],
+            "file": file
+            and {"name": selection.name, "noun": file.noun, "compares": file.can_compare},
+            "lines": self._listing(asked, selection) if file else [],
             "selection": selection.anchor and _described(selection.anchor, selection.shown_in),
             "drafts": [_described(anchor, anchor.shown_in) for anchor in self.drafts.all()],
             "shown": shown,
@@ -290,7 +292,8 @@ def _described(anchor: Anchor, shown_in: OpenFile) -> Json:
         "file": shown_in.name,
         "id": anchor.id,
         "language": shown_in.language,
-        "kind": location.file.kind if location else "script",
+        "noun": location and location.file.noun,
+        "syntax": location and location.file.syntax,
         "file_line": location and location.file.line_of(location.id),
         "multiline": location.file.multiline if location else True,
         "text": draft.text if draft else saved,

@@ -91,7 +91,7 @@ class CatalogPreview(Preview):
             "is_for_the_game": units.source.shown.rules.is_game,
         }
         for each in filter(None, [answer["selection"], *answer["drafts"]]):
-            each["kind"] = "catalog"
+            each |= {"noun": Units.noun, "syntax": units and units.syntax}  # A stranded one too.
         if units and (selection := answer["selection"]) and not units.file.is_table:
             selection["source_then"] = _source_then(self.drafts.find(selection["anchor"]))
         return answer
@@ -239,7 +239,6 @@ class UnitPanels(Panels):
         language = standard_tag(self._catalog.locale or self._source.shown.area.language)
         script = icu.Script.getCode(icu.Locale(language).addLikelySubtags().getScript() or "Latn")
         return super().describe() | {
-            "syntax": self._source.syntax,
             "unit": self._notes(),
             "language": language,
             "direction": "rtl" if script and icu.Script(script[0]).isRightToLeft() else "ltr",

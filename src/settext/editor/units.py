@@ -144,14 +144,14 @@ def hash_of(text: str) -> str:
 class Units:
     """It has the members of `ScriptFile`, for anchors and saving."""
 
-    kind, multiline, has_titles, trims = "catalog", False, False, True
+    noun, multiline, has_titles, can_compare, trims = "unit", False, False, True, True
     settings = Settings()
 
     def __init__(self, file: CatalogFile, opener: "CatalogOpener") -> None:
         source, overflows = opener.source, opener.overflows
         self.file, self.path, self._opener = file, file.path, opener
         self.source, self.overflows, self.memory = source, overflows, opener.memory
-        self.catalog = source.paired(file.catalog)
+        self.catalog, self.syntax = source.paired(file.catalog), source.syntax
         self.left_out = source.left_out(self.catalog)
         self._unmeasured = self._rows()
         built = (row for row in self._unmeasured.values() if row.status is Status.TRANSLATED)

@@ -60,7 +60,8 @@ class ScriptFile:
     """Whether the file drops the spaces at the ends of a text."""
 
     def __init__(self, document: Document) -> None:
-        self.document, self.path, self.kind = document, document.path, document.kind
+        self.document, self.path, self.syntax = document, document.path, document.syntax
+        self.noun, self.can_compare = document.entry_kind, document.can_compare
         self.multiline, self.has_titles = document.multiline, document.has_titles
         self.texts, self.outline, self.followed = document.texts, document.texts, document.followed
         self.fields, self.settings = document.fields, document.settings

@@ -35,7 +35,7 @@ export function render({ answer, refused, dropped }) {
 function item(draft, why, buttons) {
   const marks = typeof draft.saved === "string" ? differences(draft.text, draft.saved)[0] : [];
   const language = state.answer?.languages.length > 1 && draft.language && element("span", { className: "quiet" }, draft.language);
-  const syntax = nounOf(draft.file) === "node" ? "yarn" : "settext";
+  const syntax = draft.syntax ?? (nounOf(draft.file) === "node" ? "yarn" : "settext");
   return element(
     "li",
     { className: draft.status },

@@ -3,7 +3,7 @@ import { $, draw, element, say, unitsBefore } from "./common.js";
 import { mover, sharedEnds } from "./difference.js";
 import { redo, type, undo } from "./edits.js";
 import { directionOf, extent, isProse, markupBlock, tinted, withoutLineBreaks } from "./markup.js";
-import { current, editorText, isAboutSelection, selection, shown, state, syntax, update } from "./state.js";
+import { current, editorText, isAboutSelection, isNode, selection, shown, state, syntax, update } from "./state.js";
 import { endRun } from "./undo.js";
 
 const EMPTY_NODE = "title: Start\n---\nWrite a line here.\n===";
@@ -16,17 +16,17 @@ export function render() {
   showText(text);
   if (line && placedVisit !== state.visit) placeCaret(text);
   area.readOnly = current() !== null && !line;
-  area.placeholder = !current() ? "Opening…" : line?.kind === "yarn" ? EMPTY_NODE : line ? "This line is empty." : "";
+  area.placeholder = !current() ? "Opening…" : isNode() ? EMPTY_NODE : line ? "This line is empty." : "";
   area.ariaBusy = !current();
   if (current()) $("editor").lang = shown()?.language ?? "";
   // The browser would underline every command's name too.
-  if (line) area.spellcheck = line.kind === "catalog" || isProse(line.saved ?? "", syntax());
+  if (line) area.spellcheck = line.noun === "unit" || isProse(line.saved ?? "", syntax());
   // A node is a program, whose indentation is on the left in any language.
-  if (!state.isComposing) $("editor").dir = line?.kind === "yarn" ? "ltr" : directionOf(text, syntax(), state.answer?.shown?.direction);
+  if (!state.isComposing) $("editor").dir = isNode() ? "ltr" : directionOf(text, syntax(), state.answer?.shown?.direction);
   const marked = marks(text);
   draw($("marks"), [text, syntax(), marked], (data) => [tinted(...data), "\n"]);
   $("rows").start = line?.file_line ?? 1;
-  draw($("rows"), line?.kind === "yarn" && [text, marked], (data) => data && numbered(...data));
+  draw($("rows"), isNode() && [text, marked], (data) => data && numbered(...data));
 
   const refusal = state.outbox.find((job) => job.refusal && isAboutSelection(job))?.refusal;
   const error = refusal ?? state.failure?.message ?? current()?.errors.text;
@@ -61,7 +61,7 @@ function showText(text) {
 
 function placeCaret(text) {
   placedVisit = state.visit;
-  const isUntouchedNode = selection().kind === "yarn" && text === selection().text;
+  const isUntouchedNode = isNode() && text === selection().text;
   // What is typed after a node's closing === would be outside it.
   const end = isUntouchedNode ? text.replace(/\n\s*===\s*$/, "").length : text.length;
   area.setSelectionRange(...(state.hit?.range?.map((offset) => unitsBefore(text, offset)) ?? [end, end]));

@@ -1,6 +1,6 @@
 // What can be done to a line's text: typing, replacing, undoing, saving and dropping.
 import { $ } from "./common.js";
-import { current, editorText, isAboutSelection, selection, state, update } from "./state.js";
+import { current, editorText, isAboutSelection, isNode, selection, state, update } from "./state.js";
 import { enqueue } from "./sync.js";
 import * as history from "./undo.js";
 
@@ -79,7 +79,7 @@ export const dismissOthers = () => enqueue({ name: "discard", request: { ...plac
 
 // If a save makes several nodes of one, the editor stays in the one that is being written.
 function caret() {
-  if (selection()?.kind !== "yarn") return {};
+  if (!isNode()) return {};
   return { anchor: selection().anchor, caret: String([...editorText().slice(0, $("text").selectionStart)].length) };
 }
 

@@ -6,7 +6,7 @@ import { copy, replaceText, save } from "./edits.js";
 import { markupBlock } from "./markup.js";
 import { nounOf, placeName } from "./names.js";
 import { edit, focusEditor } from "./navigation.js";
-import { editorText, isPending, selection, shown, syntax } from "./state.js";
+import { editorText, isNode, isPending, selection, shown, syntax } from "./state.js";
 
 export function render() {
   const { findings = null, guard = "", fixed = null, fields = [], links = [], sources = [] } = shown() ?? {};
@@ -48,8 +48,8 @@ function link({ label, file, id, text, hit, name = id }, arrow) {
 }
 
 function lineOf({ offset }) {
-  const { kind, text, file_line } = selection();
-  return kind === "yarn" && `At line ${file_line + rowAt(text, unitsBefore(text, offset))}. `;
+  const { text, file_line } = selection();
+  return isNode() && `At line ${file_line + rowAt(text, unitsBefore(text, offset))}. `;
 }
 
 function finding({ severity, code, message, advice, offset, via, can_accept }) {

@@ -1,7 +1,7 @@
 // Tab and Enter in a Yarn node, where indentation says what belongs to an option.
 import { $ } from "./common.js";
 import { type } from "./edits.js";
-import { selection } from "./state.js";
+import { isNode } from "./state.js";
 
 const area = $("text");
 // After Escape, and while Tab is only passing through the page, so that the keyboard is not trapped.
@@ -26,7 +26,7 @@ area.addEventListener("keydown", (event) => {
   const { key, shiftKey, ctrlKey, metaKey, altKey, isComposing } = event;
   const indents = key === "Tab" && !letsTabLeave;
   if (key !== "Shift" && key !== "Tab") letsTabLeave = key === "Escape";
-  if (!indents || selection()?.kind !== "yarn" || ctrlKey || metaKey || altKey || isComposing) return;
+  if (!indents || !isNode() || ctrlKey || metaKey || altKey || isComposing) return;
   event.preventDefault();
   shiftRows(shiftKey);
   type(area.value, null);
@@ -34,7 +34,7 @@ area.addEventListener("keydown", (event) => {
 
 // The browser breaks the row itself, and so keeps the caret in view.
 area.addEventListener("input", (event) => {
-  if (event.inputType !== "insertLineBreak" || selection()?.kind !== "yarn") return;
+  if (event.inputType !== "insertLineBreak" || !isNode()) return;
   const caret = area.selectionStart;
   const indent = /^[ \t]*/.exec(area.value.slice(rowStart(caret - 1), caret))[0];
   area.setRangeText(indent, caret, caret, "end");

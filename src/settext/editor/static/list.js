@@ -73,7 +73,7 @@ function item(rows, index, status) {
 
 function summary(rows, isSearch) {
   const { search, file } = state.answer;
-  if (!isSearch) return file && counted(rows.length, { yarn: "node", catalog: "unit" }[file.kind] ?? "line");
+  if (!isSearch) return file && counted(rows.length, file.noun);
   if (!rows.length) return "Nothing found";
   return rows.length < search.total ? `The first ${rows.length} of ${counted(search.total, "hit")}` : counted(rows.length, "hit");
 }

@@ -31,8 +31,7 @@ export function render({ inputs, answer, answered }) {
   show("compare", inputs.compare === "source" && !hasSource ? "" : inputs.compare);
   document.body.classList.toggle("compares", $("compare").value !== "");
   show("rules", inputs.rules);
-  const isStory = answer?.file?.kind === "yarn";
-  $("rules").disabled = $("compare").disabled = isStory;
+  $("rules").disabled = $("compare").disabled = answer?.file?.compares === false;
 
   show("state", inputs.state);
   $("state").rows = Math.max(3, inputs.state.split("\n").length);

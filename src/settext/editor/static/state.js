@@ -65,7 +65,10 @@ export const isPending = () =>
   editorText() !== (selection()?.text ?? "") ||
   ["rules", "layout", "compare", "state"].some((name) => state.inputs[name] !== state.answered.inputs[name]);
 
-export const syntax = () => current()?.shown?.syntax ?? (selection()?.kind === "yarn" ? "yarn" : "settext");
+export const syntax = () => selection()?.syntax ?? "settext";
+
+// A node has rows, indentation and a title. A line or a unit has none.
+export const isNode = () => selection()?.noun === "node";
 
 // The hits, or else the open file's lines; null until the server has listed them.
 export function listed() {

@@ -126,7 +126,7 @@ function landEarlyJobs(selection, visit) {
   for (const job of early) {
     Object.assign(job, { isEarly: false, refusal: null, request: { ...job.request, anchor, file, id, language, was } });
     if (job.name !== "edit") continue;
-    const added = selection.multiline ? job.text : withoutLineBreaks(job.text, selection.kind);
+    const added = selection.multiline ? job.text : withoutLineBreaks(job.text, selection.syntax);
     Object.assign(job, { text: (was = selection.text + added), saved });
   }
   return visit === state.visit && state.hit ? { hit: { ...state.hit, range: null } } : {};

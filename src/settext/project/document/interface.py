@@ -137,8 +137,8 @@ class Hints(NamedTuple):
 
 
 class Document(Protocol):
-    kind: str
-    """`script` or `yarn`, for whoever colours the markup."""
+    syntax: str
+    """`settext` or `yarn`, for whoever colours the markup."""
     can_compare: bool
     """Whether it can be shown under either rule set, and beside a file that it translates."""
     has_titles: bool = False

@@ -67,7 +67,7 @@ _STATEMENT = re.compile(
 
 
 class SetTextDocument(Document):
-    kind, entry_kind, can_compare = "script", LINE, True
+    syntax, entry_kind, can_compare = "settext", LINE, True
     pieces, hints = staticmethod(pieces_in_line), hints_in_line
 
     def __init__(self, script: Script, scope: DocumentScope, edits: Mapping[str, str] = {}) -> None:

@@ -63,7 +63,7 @@ _HIDING = (faults.SYNTAX, faults.LIMIT, faults.REPEATED_TITLE, faults.DECLARATIO
 class YarnDocument(Document):
     """A node's id is its title, with a number from the second of a node group on."""
 
-    kind, entry_kind, can_compare, has_titles = "yarn", NODE, False, True
+    syntax, entry_kind, can_compare, has_titles = "yarn", NODE, False, True
     checked_under, renamable_kinds = "Yarn", (NODE, VARIABLE)
     words, pieces = staticmethod(words_in_node), staticmethod(pieces_in_node)
 
