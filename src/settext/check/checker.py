@@ -1,7 +1,7 @@
 """Runs the rules over SetText scripts: on each string, on each box of the survey, and on each file.
 
 `read_config` reads the `[check]` table of `settext.toml`. A `Checker` takes the files of one
-language. A `CheckRun` takes any, and is what commands use.
+language. A `CheckRun` takes any, and Yarn stories too, and is what commands use.
 """
 
 from collections import defaultdict
@@ -25,7 +25,7 @@ from settext.core.state import State
 from settext.layout.box import Box
 from settext.markup.setup import Setup
 from settext.script.links import BANKS
-from settext.script.script import COMMON, Script
+from settext.script.script import COMMON, Script, StoryScript
 from settext.script.settings import Settings, check_table
 from settext.script.texts import ScriptText, texts_of
 
@@ -185,6 +185,7 @@ class CheckRun:
         self._real_path = cache(Path.resolve)
         self._setups: dict[str, Setup] = {}
         self._added: dict[Checker, list[Finding]] = defaultdict(list)
+        self._in_stories: dict[Finding, None] = {}
 
     def _checker_for(self, script: Script) -> Checker:
         group = self._real_path(script.folder.path) if script.folder else script.path
@@ -198,9 +199,15 @@ class CheckRun:
     ) -> None:
         """Check some strings, by default all of the setup's script."""
         script = setup.script
-        self._setups[script.path] = setup
         self.excerpts.add(script)
         checker = self._checker_for(script)
+        if isinstance(script, StoryScript):
+            from settext.check.story_checker import check_story  # It loads the Yarn parser.
+
+            asked = (it for it in check_story(script, setup) if it.place.path in script.asked)
+            self._in_stories |= {it: None for it in asked if it.rule.code in checker.codes}
+            return
+        self._setups[script.path] = setup
         checker.check(setup, texts)
         self._added[checker] += file_findings(setup, checker.codes, is_compared)
         if checker.caused_elsewhere and (common := script.table(COMMON)):
@@ -237,7 +244,8 @@ class CheckRun:
                 wanted = [it for it in setups if rule.code in self.codes_for(it.script)]
                 for setup, finding in rule.in_files(wanted, setups) if wanted else ():
                     found[self._checker_for(setup.script)].append(finding)
-        return [finding for each in found.values() for finding in in_reading_order(each)]
+        groups = [*found.values(), list(self._in_stories)]
+        return [finding for each in groups for finding in in_reading_order(each)]
 
     def boxes(self) -> dict[Finding, Box]:
         return {it: box for each in self._checkers.values() for it, box in each.boxes.items()}

@@ -30,13 +30,12 @@ from settext.core.errors import FileError, SetTextError, UsageError, count
 from settext.core.files import read_bytes, real_path, write_atomically
 from settext.core.source import Place
 from settext.project.discovery import doubtful
-from settext.project.project import guarding_setup, heading
+from settext.project.project import heading
 from settext.script.script import Script
 from settext.translation.catalog import CatalogFile
 from settext.translation.files import in_pages, is_catalog, names_catalog, open_file
 
 _WIDEN = "If it should have those files too, run 'settext extract' on the whole source."
-_UNSUITABLE = "the check was set up in a way that does not suit a story"
 
 
 def _codes(text: str) -> list[str]:
@@ -178,6 +177,9 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
             outcome.checked.append(script.path)
         except FileError as error:
             batch.fail(error, script.path)
+    if batch.project.story_files and originals and not outcome.checked:
+        raise UsageError("a story is translated in a catalog; check that with --against")
+    outcome.checked += batch.for_stories(checks.check)
     if translated:
         translated.note_missing_files(batch.project.paths)
         translated.note_inconsistencies()
@@ -187,10 +189,6 @@ def _check_scripts(arguments: Namespace, outcome: Outcome) -> None:
     outcome.excerpts = checks.excerpts
     for codes in checks.codes():
         outcome.note_codes(codes)
-    if batch.project.story_files:
-        if originals and not outcome.checked:
-            raise UsageError("a story is translated in a catalog; check that with --against")
-        _check_stories(batch, arguments, outcome)
     outcome.remarks += batch.headings
     outcome.passed_over = doubtful(batch.passed_over, batch.project.paths)
 
@@ -199,36 +197,6 @@ def _texts(script: Script, original: Script | None) -> Iterator[tuple[str, str]]
     """They are joined only when they are asked for, which is when a letter is missing."""
     source = "".join(original.source(it).text for it in original) if original else ""
     yield "".join(script.source(it).text for it in script), source
-
-
-def _check_stories(batch: Batch, arguments: Namespace, outcome: Outcome) -> None:
-    """Add what is wrong in the Yarn files that were asked for."""
-    from settext.check.story_checker import check_story
-
-    project, stories = batch.project, batch.project.stories
-    for fault in project.faults:
-        batch.fail(fault)
-    found: dict[Finding, None] = {}
-    checked: set[str] = set()
-    for files in stories:
-        try:
-            script = project.story(files)
-            setup = guarding_setup(script, project.options)
-            codes = read_config(script.settings, arguments.select, arguments.ignore).codes
-            findings = list(check_story(script, setup))
-        except (FileError, UsageError) as error:  # Such as options that suit only other files.
-            plain = error.plain if isinstance(error, FileError) else _UNSUITABLE
-            place = error.place or Place(str(files.asked[0]))
-            batch.fail(FileError(error.cause, place, plain=plain), *files.asked)
-            continue
-        outcome.excerpts.add(script)
-        batch.headings[heading(setup)] = None
-        outcome.note_codes(codes)
-        checked |= script.asked
-        asked = (it for it in findings if it.place.path in script.asked)
-        found |= {it: None for it in asked if it.rule.code in codes}
-    outcome.findings += in_reading_order(found)
-    outcome.checked += sorted(checked)
 
 
 def _check_catalogs(paths: list[str], arguments: Namespace, outcome: Outcome) -> None:

@@ -7,7 +7,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -33,6 +33,7 @@ from settext.script.script import Script
 from settext.script.texts import file_key
 
 _TEXT = Path("<text>")
+_UNSUITABLE = "the check was set up in a way that does not suit a story"
 _ANNOTATIONS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
@@ -98,6 +99,22 @@ class Batch:
             is_guess = not (script.folder or "rules" in options)
             self.headings[heading(setup, offer_other=is_guess)] = None
             yield setup
+
+    def for_stories(self, work: Callable[[Setup], object]) -> list[str]:
+        """Work on each story, and return the files that were asked for and did not fail."""
+        project, stories, done = self.project, self.project.stories, set[str]()
+        for fault in project.faults:  # Grouping the files may have added some.
+            self.fail(fault)
+        for files in stories:
+            try:
+                work(setup := guarding_setup(project.story(files), project.options))
+                self.headings[heading(setup)] = None
+                done.update(map(str, files.asked))
+            except (FileError, UsageError) as error:  # Such as options that suit only other files.
+                plain = error.plain if isinstance(error, FileError) else _UNSUITABLE
+                place = error.place or Place(str(files.asked[0]))
+                self.fail(FileError(error.cause, place, plain=plain), *files.asked)
+        return sorted(done)
 
     def _script(self, path: Path) -> Script:
         if path is _TEXT:
