@@ -76,7 +76,6 @@ class SetTextDocument(Document):
         self.path, self.settings = script.path, script.settings
         self.renamable_kinds = [*BANKS.values(), *([LINE] if script.is_toml else [])]
         self._check: FileCheck | None = None
-        self._fix = cache(self._with_breaks)
 
     @property
     def script(self) -> Script:
@@ -184,6 +183,10 @@ class SetTextDocument(Document):
     def fixed(self, id: str) -> str | None:
         fixed, _ = self._fix(id)
         return fixed if fixed != self.texts[id] else None
+
+    @cached_property
+    def _fix(self) -> Callable[[str], tuple[str, dict[Place, str]]]:
+        return cache(self._with_breaks)
 
     def _with_breaks(self, id: str) -> tuple[str, dict[Place, str]]:
         """Return a line with the breaks that it needs, and why none is added elsewhere."""
