@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple, overload
 
+from settext.core.source import new_tuple
 from settext.fonts.bmfont import BitmapFace
 from settext.fonts.faces import Face
 from settext.fonts.font import Font, Sprite
@@ -41,26 +42,35 @@ class _Ink(NamedTuple):
 
 def _placed(face: Face, shaped: Sequence[Shaped], em: int, bold: bool, script: str) -> list[Placed]:
     """Take glyphs from left to right."""
+    places = [_alone(face, em, bold, *glyph[1:]) for glyph in shaped]
+    if not (face.is_color or face.native_size):
+        cuts = [pixel_glyph(face, glyph.id, em, bold) for glyph in shaped]
+        outlines = _Spacer(face, shaped, cuts, places, em / face.units_per_em)
+        outlines.space_letters(script not in _NEVER_JOINED)
+        if not all(glyph.advance for glyph in shaped):
+            outlines.place_marks()
+    return places
+
+
+@lru_cache(maxsize=4096)  # New words are made of the same letters.
+def _alone(face: Face, em: int, bold: bool, glyph: int, advance: int, x: int, y: int) -> Placed:
+    """Return a shaped glyph's place before its neighbours are looked at."""
     scale = drawn_size(face, em) / face.units_per_em
     if face.is_color:
-        return [
-            Placed(round(each.advance * scale), round(each.x * scale), round(each.y * scale))
-            for each in shaped
-        ]
-    cuts = [pixel_glyph(face, glyph.id, em, bold) for glyph in shaped]
-    places = []
-    for glyph, cut in zip(shaped, cuts, strict=True):
-        kerning = round((glyph.advance - face.font.get_glyph_h_advance(glyph.id)) * scale)
-        advance = max(cut.advance + kerning, 0) if glyph.advance else 0
-        places.append(Placed(advance, round(glyph.x * scale), round(glyph.y * scale)))
-    if face.native_size:
-        return places
+        return Placed(round(advance * scale), round(x * scale), round(y * scale))
+    cut = pixel_glyph(face, glyph, em, bold)
+    if not face.native_size and _is_spaced(face, advance, cut):
+        ink = _ink(face, glyph, scale)
+        left = max(_whole(ink.left + x * scale), 0)
+        after = max(_whole((advance - x) * scale - ink.right), 1)
+        return Placed(left + cut.image.width + after, left - cut.left, round(y * scale))
+    kerning = round((advance - face.font.get_glyph_h_advance(glyph)) * scale)
+    return Placed(advance and max(cut.advance + kerning, 0), round(x * scale), round(y * scale))
 
-    outlines = _Spacer(face, shaped, cuts, places, scale)
-    outlines.space_letters(script not in _NEVER_JOINED)
-    if not all(glyph.advance for glyph in shaped):
-        outlines.place_marks()
-    return places
+
+def _is_spaced(face: Face, advance: int, cut: PixelGlyph) -> bool:
+    """Letters as wide as the em stand in columns, which keeps them even already."""
+    return bool(cut.spans) and advance not in (0, face.units_per_em)
 
 
 class _Spacer:
@@ -78,20 +88,13 @@ class _Spacer:
         self._scale = scale
         pens = accumulate((glyph.advance for glyph in shaped), initial=0)
         self._origins = [pen + glyph.x for pen, glyph in zip(pens, shaped, strict=False)]
-        self._inks = [_ink(face, glyph.id, scale) for glyph in shaped]
-        self._letters = [at for at, cut in enumerate(cuts) if shaped[at].advance and cut.spans]
 
     def space_letters(self, may_join: bool) -> None:
-        shaped, places, scale = self._shaped, self._places, self._scale
-        # Letters as wide as the em stand in columns, which keeps them even already.
-        spaced = [at for at in self._letters if shaped[at].advance != self._face.units_per_em]
-        for at in spaced:
-            glyph, cut, ink = shaped[at], self._cuts[at], self._inks[at]
-            left = max(_whole(ink.left + glyph.x * scale), 0)
-            after = max(_whole((glyph.advance - glyph.x) * scale - ink.right), 1)
-            places[at] = Placed(left + cut.image.width + after, left - cut.left, places[at].y)
-        for one, two in pairwise(spaced):
-            if not any(shaped[at].advance for at in range(one + 1, two)):
+        shaped, cuts, face = self._shaped, self._cuts, self._face
+        letters = [at for at, glyph in enumerate(shaped) if glyph.advance]
+        are_spaced = {at for at in letters if _is_spaced(face, shaped[at].advance, cuts[at])}
+        for one, two in pairwise(letters):
+            if one in are_spaced and two in are_spaced:
                 self._space_pair(one, two, may_join)
 
     def _space_pair(self, one: int, two: int, may_join: bool) -> None:
@@ -104,21 +107,23 @@ class _Spacer:
         # A word may be split after any letter, whose ink must then end within the line.
         ink_end = places[one].x + first.left + first.image.width
         advance = max(x + places[one].x - places[two].x, 1 if joins else ink_end)
-        places[one] = Placed(advance, places[one].x, places[one].y, bridge)
+        places[one] = new_tuple(Placed, (advance, places[one].x, places[one].y, bridge))
 
     def place_marks(self) -> None:
         """Keep each mark's place along its letter, whatever width hinting gave that."""
         shaped, places, origins = self._shaped, self._places, self._origins
         edges = list(accumulate((place.advance for place in places), initial=0))
-        bases = {shaped[at].cluster: at for at in self._letters}
+        inked = [at for at, cut in enumerate(self._cuts) if cut.spans]
+        inks = [_ink(self._face, glyph.id, self._scale) for glyph in shaped]
+        bases = {shaped[at].cluster: at for at in inked if shaped[at].advance}
         stacks: dict[int, list[tuple[PixelGlyph, int, int]]] = {}
-        marks = [at for at, cut in enumerate(self._cuts) if cut.spans and not shaped[at].advance]
+        marks = [at for at in inked if not shaped[at].advance]
         # Those nearest the baseline first, as a vowel sign stands on a letter's dots.
         for at in sorted(marks, key=lambda at: abs(places[at].y - self._cuts[at].top)):
             if (base := bases.get(shaped[at].cluster)) is None:
                 continue
-            mark, letter, ink = self._cuts[at], self._cuts[base], self._inks[base]
-            middle = (origins[at] - origins[base]) * self._scale + sum(self._inks[at]) / 2
+            mark, letter, ink = self._cuts[at], self._cuts[base], inks[base]
+            middle = (origins[at] - origins[base]) * self._scale + sum(inks[at]) / 2
             along = (middle - ink.left) / (ink.right - ink.left or 1) * letter.image.width
             x = letter.left + round(along - mark.image.width / 2) - mark.left
             stack = stacks.setdefault(base, [(letter, 0, 0)])
@@ -268,11 +273,12 @@ class GridFont(ShapedFont):
             x, glyphs = 0, []
             for glyph, place in group:
                 cut = None if face.is_color else pixel_glyph(face, glyph.id, em, bold, italic)
-                glyphs.append(Glyph(face, glyph.id, (x + place.x) / em, place.y / em, cut))
+                drawn = face, glyph.id, (x + place.x) / em, place.y / em, cut
+                glyphs.append(new_tuple(Glyph, drawn))
                 if place.bridge:
                     glyphs.append(glyphs[-1]._replace(pixels=stroke(*place.bridge, em, italic)))
                 x += place.advance
-            clusters.append(Cluster(start + offset, x / em, tuple(glyphs)))
+            clusters.append(new_tuple(Cluster, (start + offset, x / em, tuple(glyphs))))
         return clusters[::-1] if kind.is_rtl else clusters
 
     def _in_style(self, text: str, face: Face) -> tuple[Face, bool, bool]:

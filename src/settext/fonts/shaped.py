@@ -305,8 +305,8 @@ class ShapedFont(Font):
         """Return them from left to right."""
         buffer = self._buffer(text, face, kind)
         glyphs = [
-            Shaped(info.cluster, info.codepoint, at.x_advance, at.x_offset, at.y_offset)
-            for info, at in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True)
+            new_tuple(Shaped, (it.cluster, it.codepoint, at.x_advance, at.x_offset, at.y_offset))
+            for it, at in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True)
         ]
         if face.kerning and _FEATURES.get(kind.script) is not _NO_KERNING:
             for index, (left, right) in enumerate(pairwise(glyphs[:])):
