@@ -246,11 +246,11 @@ class DrawnLine:
         row = origin[1] + round(clamped(baseline))
         for letter, mover in zip(letters, movers, strict=True):
             if letter.style is not style:
-                style, paint = letter.style, lettering.paint_of(letter.style, ink, area)
+                style = letter.style
+                paint = self._is_on_grid, *lettering.paint_of(style, ink, area), 1.0, False
             x, across, down, shift = self._place(letter)
             sprite = letter.sprite and (letter.sprite, area)
-            shape = letter.glyphs, sprite, across, down, shift, self._is_on_grid
-            look = new_tuple(_Appearance, (*shape, *paint, 1.0, False))
+            look = new_tuple(_Appearance, (letter.glyphs, sprite, across, down, shift, *paint))
             if style.rainbow:
                 look = _in_hue(look, letter.offset)
             x, y = origin[0] + x, row
@@ -307,7 +307,7 @@ class DrawnLine:
             x, quarters = divmod(round(clamped(letter.x * unit + spare / 2) * 4), 4)
             across = letter.width * unit if letter.sprite else across * letter.squeeze
             return x, drawable_size(across), drawable_size(down), quarters / 4
-        spare = spare if spare > 0 else 0
+        spare = spare if spare > 0.5 else 0
         if letter.sprite:
             across = letter.width * unit
         elif self._is_stand_in:

@@ -59,20 +59,20 @@ def place_letters(line: Line, area: Area) -> list[Letter]:
     clusters = [
         cluster for cluster in _clusters(runs, outlines, shapes_words) if cluster.start < len(text)
     ]
-    em, is_stand_in = area.font.em, outlines is not area.font
+    em, is_stand_in, run_end = area.font.em, outlines is not area.font, 0
     ends = [*(cluster.start for cluster in clusters[1:]), len(text)]
     for (start, advance, glyphs), end in zip(clusters, ends, strict=False):
-        run = runs[bisect_right(starts, start) - 1]
+        if start >= run_end:
+            after = bisect_right(starts, start)
+            run_end, style, sprite = starts[after], runs[after - 1].style, runs[after - 1].sprite
         width = edges[end] - edges[start]
-        natural = advance * em * abs(run.style.size_x)
+        natural = advance * em * abs(style.size_x)
         squeeze = 1.0
         if (is_stand_in or start in narrowed) and natural and width:
             squeeze = min(abs(width) / natural, _MOST_STRETCH)
-        x = line.x + edges[start]
-        drawn = glyphs, squeeze, (natural * squeeze if width else 0.0), 0.0
-        letters.append(
-            new_tuple(Letter, (start, text[start:end], x, width, run.style, run.sprite, *drawn))
-        )
+        x, natural = line.x + edges[start], natural * squeeze if width else 0.0
+        letter = start, text[start:end], x, width, style, sprite, glyphs, squeeze, natural, 0.0
+        letters.append(new_tuple(Letter, letter))
     if shapes_words and (line.direction == "rtl" or RIGHT_TO_LEFT.search(text)):
         letters = _reordered(letters, line, outlines)
     readings = [
