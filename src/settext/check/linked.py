@@ -5,8 +5,7 @@ tables that commands take words from. So `fix`, a trial build and the editors al
 the files, ask the link graph for those lines, and survey or check only them.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from copy import copy
 from itertools import groupby
 from typing import NamedTuple, Self
@@ -131,21 +130,3 @@ def ids_reaching(targets: Iterable[Source], script: Script, binder: Binder) -> l
 def thorough_survey(worst_case: State) -> Survey:
     """Return a survey in which a box that overflows anyway hides none that an edit would harm."""
     return Survey(worst_case, _LESSER_ARRIVALS, goes_back=False)
-
-
-def connected(sets: Sequence[Collection[Hashable]]) -> Iterator[list[int]]:
-    """Yield the indexes of the sets that share members, directly or through others, in order."""
-    holders = defaultdict(list)
-    for index, members in enumerate(sets):
-        for member in members:
-            holders[member].append(index)
-    seen = set[int]()
-    for first in range(len(sets)):
-        if first not in seen:
-            group = [first]
-            seen.add(first)
-            for index in group:
-                new = {each for member in sets[index] for each in holders.pop(member, ())} - seen
-                seen |= new
-                group += new
-            yield sorted(group)

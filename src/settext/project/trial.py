@@ -14,11 +14,12 @@ from weakref import WeakKeyDictionary
 from settext.check.checker import CheckRun, read_config
 from settext.check.comparing.entries import place_in, unit_findings
 from settext.check.findings import Finding
-from settext.check.linked import Line, LinkedFiles, connected, thorough_survey
+from settext.check.linked import Line, LinkedFiles, thorough_survey
 from settext.check.outcome import Outcome, id_at
 from settext.check.rules.display import MISSING_GLYPH
 from settext.check.survey import Shown, Survey
 from settext.core.errors import SetTextError
+from settext.core.graphs import connected
 from settext.core.source import Place, Source
 from settext.core.state import Pending, State
 from settext.draw.context import View

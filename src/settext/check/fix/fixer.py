@@ -26,11 +26,12 @@ from settext.check.fix.uses import (
     Uses,
     with_insertions,
 )
-from settext.check.linked import Line, LinkedFiles, Walk, connected, thorough_survey
+from settext.check.linked import Line, LinkedFiles, Walk, thorough_survey
 from settext.check.rules.display import too_tall, too_wide
 from settext.check.survey import Shown
 from settext.check.walker import Overgrown
 from settext.core.errors import FileError
+from settext.core.graphs import connected
 from settext.core.lists import grouped
 from settext.core.source import Place, Source
 from settext.fonts.font import boundaries
