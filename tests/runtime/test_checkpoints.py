@@ -136,54 +136,13 @@ def test_so_does_any_markup(rules):
             check_rolling_back(Start(Script([f"{text}|prompt,map,0,3,0,0,0,@A,@B,@C|"]), 0), seed)
 
 
-def checkpoint_of(dialogue):
-    """Nothing public compares checkpoints, or under the game's rules keeps one."""
-    return dialogue._player.checkpoint()
-
-
-def test_checkpoints_are_equal_at_the_same_place_with_the_same_state(start):
-    def after(*choices):
-        return checkpoint_of(at_prompt(start(), *choices))
-
-    assert {after()} == {after(2), after(0, 1), after(1, 2, 0)}
-    assert len({after(), after(0), after(0, 0), after(1)}) == 4
-
-
-def test_play_that_has_gone_back_stands_at_an_equal_checkpoint(start):
-    dialogue = at_prompt(start(), 0)
-    checkpoint = checkpoint_of(dialogue)
-    dialogue.configure(height=5)
-    assert checkpoint_of(dialogue) == checkpoint
-    if at_prompt(dialogue, 1).can_rollback:
-        dialogue.rollback()
-        assert checkpoint_of(dialogue) == checkpoint
-
-
-def test_checkpoints_differ_at_each_letter(start):
-    dialogue, seen = start(), {}
-    for _ in range(12):
-        dialogue.update(0.02)
-        seen[checkpoint_of(dialogue)] = dialogue.box.text
-    assert len(seen) >= len(set(seen.values())) > 5
-
-
-def test_checkpoints_differ_in_what_commands_have_left_for_later_ones():
-    script = [
-        "|prompt,map,0,2,1,2,@A,@B|",
-        "|setbreak,5||goto,3|",
-        "|goto,3|",
-        "Hi.|prompt,yesno,0,0|",
-    ]
-    narrow, plain = (at_prompt(Dialogue(script[0], script=script, seed=0), it) for it in (0, 1))
-    assert checkpoint_of(narrow) != checkpoint_of(plain)
-
-
 def test_a_checkpoint_does_not_copy_the_history(start):
     def size_after(rounds):
         dialogue = start()
         at_prompt(dialogue, *[2] * rounds)
         tracemalloc.start()
-        kept = [checkpoint_of(dialogue) for _ in range(20)]
+        # Under the game's rules, nothing public keeps one.
+        kept = [dialogue._player.checkpoint() for _ in range(20)]
         size = tracemalloc.get_traced_memory()[0] / len(kept)
         tracemalloc.stop()
         return size

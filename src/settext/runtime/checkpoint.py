@@ -25,12 +25,6 @@ _Position = TypeVar("_Position")
 
 @dataclass(slots=True, eq=False)  # Never changed, but a frozen one is slower to make.
 class Checkpoint(Generic[_Position]):
-    """Two are equal if play goes on alike from both, whatever their history and their clock.
-
-    That is: they stand at the same letter of the same place, with the same luck, and the dialogue
-    has changed the state to the same result. What the host has changed is not counted.
-    """
-
     setup: Setup
     role: Role
     position: _Position
@@ -50,20 +44,6 @@ class Checkpoint(Generic[_Position]):
     text_speed: float
     log: Log
     """What typing has passed, and the host has yet to collect."""
-    state_digest: int = 0
-    untyped: int = 0
-    """How much of the live passage does not show yet."""
-
-    @property
-    def key(self) -> tuple[object, ...]:
-        """What is compared."""
-        return self.state_digest, self.untyped, self.wait, getattr(self.position, "key", None)
-
-    def __eq__(self, other: object) -> bool:
-        return self.key == other.key if isinstance(other, Checkpoint) else NotImplemented
-
-    def __hash__(self) -> int:
-        return hash(self.key)
 
     @property
     def events(self) -> list[Event]:

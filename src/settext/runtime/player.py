@@ -179,10 +179,7 @@ class Player(ABC, Generic[_Position]):
 
     @property
     def situation(self) -> tuple[object, ...]:
-        """A value that is equal for two visits to the same wait with equal state.
-
-        Checkpoints tell more apart, such as two rounds of a loop that draws lots.
-        """
+        """A value that is equal for two visits to the same wait with equal state."""
         draft = self.typist.draft
         untyped = draft.length - self.typist.shown_to, draft.following
         return *self._whereabouts, untyped, self._state_digest
@@ -296,8 +293,6 @@ class Player(ABC, Generic[_Position]):
             has_begun=self.stop is not None,
             text_speed=self.text_speed,
             log=list(self.log),
-            state_digest=self._state_digest,
-            untyped=len(live.content) - self.typist.shown_to,
         )
 
     def _go_on_at_same_letter(self, checkpoint: Checkpoint[Any]) -> Self:
@@ -333,7 +328,6 @@ class Player(ABC, Generic[_Position]):
 
     def _take_over(self, checkpoint: Checkpoint[Any]) -> None:
         self.text_speed, self.log = checkpoint.text_speed, list(checkpoint.log)
-        self._state_digest = checkpoint.state_digest
         self._foresee()
         self.typist.box_before = self.history.lay_out(self.setup.area_for(self.role))
         self.typist.lay_out()

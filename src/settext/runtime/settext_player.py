@@ -10,7 +10,6 @@ from contextlib import nullcontext, suppress
 from copy import copy
 from dataclasses import replace
 from itertools import pairwise
-from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
 from settext.core.errors import SetTextError, UsageError
@@ -19,10 +18,10 @@ from settext.core.state import Change, Pending, State
 from settext.layout.passage import Passage
 from settext.markup.interpreter import interpret, perform, run_stretch
 from settext.markup.jumps import organised
-from settext.markup.marks import WITHIN_PASSAGE, PromptKind, Wait
+from settext.markup.marks import WITHIN_PASSAGE, Wait
 from settext.markup.setup import Placing, Setup
 from settext.markup.spec import Delivery
-from settext.markup.stage import BY_STATE, Guide, Memory, Stage, StageCheckpoint
+from settext.markup.stage import BY_STATE, Guide, Stage, StageCheckpoint
 from settext.markup.tokens import FEED
 from settext.markup.values import Role
 from settext.markup.writer import PassageDraft
@@ -41,9 +40,6 @@ _HORIZON = 2000
 _SHORT_HORIZON = 300
 """How many after a forecast has proved wrong, since the next may too. It is a few boxes."""
 
-_decisive = attrgetter(*Memory.fields_for("checkpoint"))
-"""Gives the part of a `Memory` that the rest of play depends on, apart from `option`."""
-
 
 class SetTextPosition(NamedTuple):
     place: StageCheckpoint
@@ -52,19 +48,6 @@ class SetTextPosition(NamedTuple):
     """Before the live passage's first letter, from where that can be run again."""
     journal: Journal | None
     """A dialogue from a save of format 1 has none."""
-
-    @property
-    def key(self) -> tuple[object, ...]:
-        """The tokens on either side of the place have spans, which name the line and offset."""
-        place = self.place
-        levels = [
-            (len(each) - at, *each[max(at - 1, 0) : at + 1]) for each, at in place.reader.levels
-        ]
-        stop, memory = place.stop, place.memory
-        is_choice = stop and stop.question and stop.question.kind is PromptKind.CHOICE
-        option = None if is_choice else memory.option  # Any answer to a choice replaces it.
-        waiting = stop and (stop.wait, stop.command)
-        return *levels, waiting, place.style, place.look, option, _decisive(memory)
 
 
 class SetTextPlayer(Player[SetTextPosition]):

@@ -67,10 +67,6 @@ class YarnPosition(NamedTuple):
     spent: tuple[int, ...] = (0, 0)
     """The commands run and the characters made since the last wait for input."""
 
-    @property
-    def key(self) -> tuple[object, ...]:
-        return self.machine, self.stop and self.stop.wait, self.offer and self.offer.enabled
-
 
 def machine_for(setup: Setup, position: Position, variables: Variables) -> Machine:
     host = setup.given.get("functions"), setup.given.get("saliency")
