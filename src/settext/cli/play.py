@@ -24,7 +24,6 @@ from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import DialogueOptions
 from settext.runtime.prompts import Prompt
 from settext.runtime.typist import Bubble
-from settext.runtime.unhosted import unhosted
 
 NameOf = Callable[[Box], str | None]
 _PROMPT_FIELDS = ("kind", "options", "enabled")
@@ -58,7 +57,7 @@ def run(arguments: Namespace) -> int:
     theme = arguments.theme or picked.script.settings.theme
 
     def start(**options: Unpack[DialogueOptions]) -> Dialogue:
-        dialogue = unhosted(picked.dialogue(line, **options))
+        dialogue = picked.dialogue(line, **options)._without_host()
         dialogue.choice_time = arguments.choice_time
         return dialogue
 

@@ -16,7 +16,6 @@ from settext.project.picking import PickedLines
 from settext.runtime.autoplay import KEY_NAMES, KeyPress, autoplay, confirms_by_itself, parse_keys
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.unhosted import unhosted
 
 _FILE_SCALE = 0.6
 
@@ -51,13 +50,15 @@ def run(arguments: Namespace) -> int:
 
     status = 0
     if ending == ".gif":
-        dialogue = unhosted(picked.dialogue(picked.first()))
+        dialogue = picked.dialogue(picked.first())._without_host()
         data = gif_bytes(dialogue, keys, painter, background, drawing)
     else:
         if is_whole_file:
             views, status = _file_views(picked, painter)
         else:
-            views = _line_views(painter.fitted(unhosted(picked.dialogue(picked.first()))), keys)
+            views = _line_views(
+                painter.fitted(picked.dialogue(picked.first())._without_host()), keys
+            )
         if arguments.box is not None and not 1 <= arguments.box <= len(views):
             raise UsageError(f"there is no box {arguments.box}; there are {len(views)}")
         if not views:

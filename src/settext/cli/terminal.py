@@ -29,7 +29,6 @@ from settext.runtime.controls import Action, Controls
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.prompts import Prompt
 from settext.runtime.typist import Bubble
-from settext.runtime.unhosted import why_not_back
 
 _FRAME_SECONDS = 1 / 30
 _EVENTS_SHOWN = 5
@@ -154,7 +153,7 @@ class Keyboard:
             action = "confirm"
         elif name in ("x", "s") and dialogue.prompt and not in_backlog:
             action = None
-        elif action == "back" and not in_backlog and (reason := why_not_back(controls)):
+        elif action == "back" and not in_backlog and (reason := controls._why_not_back):
             self.notice = f"No going back: {reason}."
         elif name == "f":
             self._is_fast = not self._is_fast

@@ -25,7 +25,6 @@ from settext.project.document.interface import Playable
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.prompts import Prompt
-from settext.runtime.unhosted import unhosted, why_not_back
 
 STAMPS_KEPT = 1000
 PIXELS_KEPT = 8_000_000
@@ -174,7 +173,7 @@ class Playing(Controls):
         self._commands_run: list[str] = []
         super().__init__(theme=theme, on_text=self._read_out.append, rollback=True)
         self.screen.painter.fit(self, self.screen.size)
-        self.show(unhosted(dialogue))
+        self.show(dialogue._without_host())
         self._page_time = 0.0
         self._prompt_seen = 0
         """The `_prompt_in_view` of the frame that the page had up at `_page_time`."""
@@ -259,7 +258,7 @@ class Playing(Controls):
             "events": events,
             "wait": self.dialogue.wait,
             "history": self.dialogue.history_position,
-            "why_not_back": why_not_back(self),
+            "why_not_back": self._why_not_back,
             "can_rollback": self.dialogue.can_rollback and not self.backlog.is_open,
             "auto": self.auto_advance,
             "backlog": self._log() if self.backlog.is_open else None,

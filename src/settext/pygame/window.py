@@ -7,7 +7,6 @@ from settext.draw.pictures import BACKGROUND
 from settext.draw.theme import Theme
 from settext.pygame.box import DialogueBox
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.unhosted import why_not_back
 
 _KEYS = (
     "Enter confirm    X skip (hold it to hurry)    Left back    Up/Down choose    L log    U auto"
@@ -45,7 +44,7 @@ def _run(box: DialogueBox, title: str) -> None:
         box.update(clock.tick(60) / 1000)
         screen.fill(BACKGROUND)
         screen.blit(font.render(_KEYS, True, "white"), (16, 14))
-        if box.dialogue and box.dialogue.wait and (reason := why_not_back(box)):
+        if box.dialogue and box.dialogue.wait and (reason := box._why_not_back):
             screen.blit(font.render(f"No going back: {reason}.", True, "#d5e6de"), (16, 38))
         _draw(box, screen)
         pygame.display.flip()

@@ -85,6 +85,9 @@ class Answer:
 class Answers(deque[Answer]):
     """The latest last. Each notes what happened between it and the next."""
 
+    has_host = True
+    """In the tools' players no game hears a command, so none has to be undone."""
+
     def __init__(self, *answers: Answer) -> None:
         super().__init__(answers, limits.ROLLBACKS)
 
@@ -92,6 +95,8 @@ class Answers(deque[Answer]):
         return Answers, tuple(self)
 
     def note_command(self, event: Event, reversible: Container[str]) -> None:
+        if not self.has_host:
+            return
         if event.command.lower() not in reversible:
             self.clear()
         elif self:

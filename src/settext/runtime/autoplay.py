@@ -15,7 +15,6 @@ from settext.runtime.assignments import word_for
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.reading import LETTERS_PER_BOX, too_many_boxes
 from settext.runtime.typist import Log
-from settext.runtime.unhosted import roll_back
 
 KEY_NAMES = (
     "confirm, back, skip, choose:N, enter:TEXT, cancel, timeout and rollback; "
@@ -130,8 +129,11 @@ def press(dialogue: Dialogue, key: KeyPress) -> None:
         dialogue.enter(key.value)
     elif key.name == "timeout":
         dialogue._time_out()
-    elif key.name == "rollback":
-        roll_back(dialogue)
+    elif key.name == "rollback" and not dialogue.can_rollback:
+        # If it were passed over, the keys that follow would answer another prompt.
+        reason = "no answer is left to take back, or the script forbids it"
+        is_game = dialogue._player.setup.rules.is_game
+        raise UsageError(f"cannot roll back: {'the game rules have none' if is_game else reason}")
     elif key.name == "resume":
         dialogue.resume(key.value == "true")
     elif key.name in ("start", "next"):

@@ -465,6 +465,11 @@ class Controls:
         dialogue: Dialogue = self.dialogue
         return self.rollback and back_passes_answer(dialogue._player) and dialogue.can_rollback
 
+    @property
+    def _why_not_back(self) -> str | None:
+        """As the dialogue's, but the back key may also roll back from the first box."""
+        return None if self._back_rolls_back else self.dialogue.why_not_back
+
     def _press_in_dialogue(self, action: Action, dialogue: Dialogue) -> bool:
         given = self._input
         match action:

@@ -465,6 +465,11 @@ class Dialogue:
             self._listener.rolled_back()
         return undone
 
+    def _without_host(self) -> Self:
+        """Let it roll back past any command. What its writer forbids stays forbidden."""
+        self._player.answers.has_host = False
+        return self
+
     # Checkpoints.
 
     def configure(
