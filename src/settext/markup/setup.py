@@ -14,7 +14,7 @@ from settext.bugfables.tables import start_style
 from settext.core.errors import UsageError
 from settext.core.languages import language_tag, standard_tag
 from settext.core.source import Key
-from settext.fonts.font import Font
+from settext.fonts.font import ACTION_KEYS, Font
 from settext.layout.box import ANY_HEIGHT, Area, Box
 from settext.layout.passage import Look, Passage, Style
 from settext.markup.binding import Binder
@@ -81,6 +81,13 @@ class Placing(NamedTuple):
     """The markup that the game puts before it."""
 
 
+BOUND_KEYS = "_bound_keys"
+"""The keyword under which a front end's labels travel with the options. It is not for hosts."""
+
+_BUTTONS = "up", "down", "back", "forward", "confirm", "skip"
+"""The actions that have a place in `key_labels`, in its order."""
+
+
 class Setup(NamedTuple):
     """A dialogue's options, settled."""
 
@@ -117,6 +124,13 @@ class Setup(NamedTuple):
             **self.script.settings.options.get("commands", {}),
             **self.given.get("commands", {}),
         }
+
+    @property
+    def key_caps(self) -> Mapping[str, str]:
+        """By action. A host's `key_labels` come first, then what the front end has bound."""
+        is_chosen = "key_labels" in self.given or "key_labels" in self.script.settings.options
+        chosen = dict(zip(_BUTTONS, self.game.key_labels, strict=False)) if is_chosen else {}
+        return ACTION_KEYS | dict(self.given.get(BOUND_KEYS, ())) | chosen
 
     def with_translated_name(self, look: Look) -> Look:
         names = self.catalog.names if self.catalog and look.speaker is not None else {}

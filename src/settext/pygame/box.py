@@ -17,7 +17,7 @@ from settext.draw.painter import Painter, Speakers
 from settext.draw.theme import Theme
 from settext.layout.passage import Passage
 from settext.markup.events import Event
-from settext.markup.keys import BOUND_KEYS
+from settext.markup.setup import BOUND_KEYS
 from settext.pygame.clips import load_sound, play_clip
 from settext.pygame.input import Bindings, EventHandler, key_labels
 from settext.runtime.controls import Controls, forwarded

@@ -14,9 +14,8 @@ from settext.core.errors import LostPlaceError
 from settext.core.state import State
 from settext.layout.passage import Passage
 from settext.markup.events import Event
-from settext.markup.keys import BOUND_KEYS
 from settext.markup.marks import Wait
-from settext.markup.setup import History, Setup
+from settext.markup.setup import BOUND_KEYS, History, Setup
 from settext.markup.values import Role
 from settext.runtime.typist import Log, Progress
 

@@ -23,9 +23,8 @@ from settext.layout.typesetter import BREAKINGS, FIT_SETTER
 from settext.markup.binding import Binder
 from settext.markup.commands import COMMANDS, HostCommands, binder_for
 from settext.markup.events import Event
-from settext.markup.keys import BOUND_KEYS
 from settext.markup.kinds import is_name
-from settext.markup.setup import NO_SCRIPT, Placing, Rules, Setup, as_script
+from settext.markup.setup import BOUND_KEYS, NO_SCRIPT, Placing, Rules, Setup, as_script
 from settext.markup.spec import Delivery
 from settext.markup.values import FIT_DIALECT, Role
 from settext.runtime.history import ReadHistory

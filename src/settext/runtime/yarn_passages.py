@@ -11,7 +11,6 @@ from settext.core.languages import language_tag
 from settext.core.source import Place
 from settext.core.state import State
 from settext.layout.passage import Look, Passage, StoryLine
-from settext.markup.keys import keys_of
 from settext.markup.marks import Mark, Pause, PromptKind, Question, Timeout
 from settext.markup.setup import Setup
 from settext.markup.values import Role
@@ -37,7 +36,7 @@ def passage_of(said: Say, setup: Setup, role: Role, *, find_speaker: bool = True
     line, values = said
     language, style = setup.area.language, setup.style_for(role)
     try:
-        marked = mark_up(_words(line, setup), values, language, style, find_speaker, keys_of(setup))
+        marked = mark_up(_words(line, setup), values, language, style, find_speaker, setup.key_caps)
     except MarkupError as fault:
         # As in Yarn Spinner, whose stories may have shipped with such lines.
         _warn(fault.place, f"{fault.cause}; the line shows as it is written")

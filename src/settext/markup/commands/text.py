@@ -4,7 +4,6 @@ from settext.core.source import Key
 from settext.fonts.font import Sprite
 from settext.layout.passage import SPRITE_LETTER, Feed
 from settext.markup import jumps
-from settext.markup.keys import keys_of
 from settext.markup.marks import Pause, SkipRule
 from settext.markup.spec import Category, Group
 from settext.markup.stage import Stage
@@ -168,7 +167,7 @@ def icon(stage: Stage, name: Key, scale: float) -> None:
 def button(stage: Stage, action: int | str) -> None:
     """Shows the key for an action."""
     setup = stage.setup
-    label = keys_of(setup)[action] if isinstance(action, str) else setup.game.key_labels[action]
+    label = setup.key_caps[action] if isinstance(action, str) else setup.game.key_labels[action]
     _show(stage, Sprite("button", label))
 
 
