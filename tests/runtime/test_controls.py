@@ -155,7 +155,9 @@ def test_the_host_opens_the_backlog_between_conversations():
     assert controls.press("confirm") and not controls.active
 
 
-@pytest.mark.parametrize(("command", "opens"), [("lockbacktrack", False), ("end", True)])
+@pytest.mark.parametrize(
+    ("command", "opens"), [("lockbacktrack", False), ("end", True), ("end||lockbacktrack", False)]
+)
 def test_lockbacktrack_keeps_the_player_out_of_the_backlog(command, opens):
     controls = tap(Controls(f"|{command}|A.|next|B."), "backlog")
     assert controls.backlog.is_open == opens

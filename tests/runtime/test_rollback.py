@@ -215,7 +215,12 @@ def test_a_writer_can_forbid_it(body):
 
 
 def test_lockbacktrack_and_the_games_rules_forbid_it():
-    assert not after(Dialogue("|prompt,yesno,0,0|", script=["|lockbacktrack|A"]), 0).can_rollback
+    for line in (
+        "|lockbacktrack|A",
+        "|end||lockbacktrack|A|break|",
+        "|lockbacktrack||end|A|break|",
+    ):
+        assert not after(Dialogue("|prompt,yesno,0,0|", script=[line]), 0).can_rollback
     assert not stall(0, rules="game").can_rollback
 
 

@@ -20,6 +20,7 @@ from settext.layout.box import AS_WRITTEN, Area, Box, layout, on_page
 from settext.layout.passage import Look, Passage
 from settext.markup.events import Event
 from settext.markup.marks import (
+    BACKTRACK_LOCK,
     BUBBLES_KEPT,
     SECONDS_PER_BUBBLE_LETTER,
     CloseBubbles,
@@ -450,7 +451,8 @@ class Typist:
             progress.skipping = False
             progress.may_skip &= mark is not SkipRule.NO_SKIP
         elif isinstance(mark, HistoryLock):
-            progress.locked_by = progress.locked_by or mark.reason
+            if not progress.locked_by or mark == BACKTRACK_LOCK:  # That one forbids the most.
+                progress.locked_by = mark.reason
         elif isinstance(mark, OpenBubble):
             progress.bubbles[mark.number] = mark, progress.due
             progress.bubbles.pop(mark.number - BUBBLES_KEPT, None)
