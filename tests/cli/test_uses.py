@@ -174,3 +174,10 @@ def test_the_sample_games_flags_agree_with_a_plain_count(cli, sample_game):
     assert set(range(750)) - unused - counts.keys() <= {2, 31, 64, 681}
     [(flag, times)] = counts.most_common(1)
     assert len(cli("uses", f"flag.{flag}", sample_game, "--json").json) == times
+
+
+def test_speakers_and_commands_are_those_of_play(cli):
+    body = "Odo: Not [b closed.\n<<shake{1}>>\n<<shake {1}>>"
+    Path("a.yarn").write_text(f"title: Start\n---\n{body}\n===\n")
+    assert "a.yarn:3:1" in cli("uses", "Odo", "a.yarn").out
+    assert re.findall(r"a.yarn:(\d)", cli("uses", "shake", "a.yarn").out) == ["5"]

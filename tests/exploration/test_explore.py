@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -282,6 +283,43 @@ def test_words_by_speaker_and_the_map(explored, cli, tmp_path):
     pytest.importorskip("pygraphviz")
     assert cli("explore", "story.yarn", "--map", "map.svg").status == 0
     assert "Start" in (tmp_path / "map.svg").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("line", "speaker", "words"),
+    [
+        ('Odo: Ask [select value={$who} m="him" f="her"/] now.', "Odo", 3),
+        ("Odo: Not [b closed.", "Odo", 3),
+        ("{$who}: Good day.", "{$who}", 2),
+        ("Sir {$who}: Good day.", "Sir {$who}", 2),
+        ('[character name="{$who}"/]Good day.', "{$who}", 2),
+    ],
+)
+def test_a_line_counts_for_whoever_says_it_in_play(explored, line, speaker, words):
+    found = explored(story(f'<<declare $who = "m">>\n{line}'))
+    assert found["speakers"] == {speaker: {"lines": 1, "words": words}}
+
+
+@pytest.mark.parametrize("command", ["<<{$name} hard>>", "<<sh{$rest} hard>>", "<<shake {$rest}>>"])
+def test_a_command_is_held_to_its_declaration_however_its_name_is_made(explored, command):
+    text = story(f'<<declare $name = "shake">>\n<<declare $rest = "ake">>\n{command}')
+    [finding] = explored(text, settings='[commands]\nshake = "n:int"')["findings"]
+    assert finding["code"] == "bad-argument"
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        (story("Café {1 / 0}"), ["--encoding", "cp1252"]),
+        ("|setvar,0,1||goto,7|", ["--rules", "game", "--paused", "--key-labels", ",,,,,,,,,"]),
+    ],
+)
+def test_the_command_that_replays_a_finding_has_the_same_options(cli, tmp_path, text, flags):
+    name = "a.yarn" if text.startswith("title") else "a.txt"
+    (tmp_path / name).write_text(text, "cp1252")
+    finding, command, *_ = cli("explore", name, *flags).out.splitlines()
+    assert all(flag in command for flag in flags)
+    assert cli(*shlex.split(command)[1:]).err.endswith(finding.rpartition(": ")[2] + "\n")
 
 
 def test_bad_input_is_refused(cli, tmp_path):

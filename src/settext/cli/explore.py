@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from itertools import groupby
 from pathlib import Path
 
-from settext.cli.options import add_layout_arguments, layout_options, one_path
+from settext.cli.options import add_layout_arguments, layout_flags, layout_options, one_path
 from settext.cli.output import command_line, on_one_line, say, say_json
 from settext.core.errors import UsageError, count, excerpt, first_few
 from settext.core.files import write_atomically
@@ -58,8 +58,7 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         say_json(_as_json(found))
     else:
-        flags = {"rules": arguments.rules, "base": arguments.base, "slot": arguments.slot}
-        _print(found, [story, *(f"--{name}={it}" for name, it in flags.items() if it)])
+        _print(found, [story, *layout_flags(arguments)])
     return int(bool(found.findings or found.unreached))
 
 

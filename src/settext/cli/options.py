@@ -4,7 +4,7 @@ import glob
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import cast
 
@@ -92,6 +92,18 @@ def layout_options(arguments: Namespace) -> DialogueOptions:
     return cast(
         DialogueOptions, {name: given[name] for name in _KEYWORDS if given[name] is not None}
     )
+
+
+def layout_flags(arguments: Namespace) -> Iterator[str]:
+    """Spell the layout arguments again, for a further command."""
+    for name in (*_KEYWORDS, "base", "encoding"):
+        flag, value = "--" + name.replace("_", "-"), getattr(arguments, name)
+        if value is True:
+            yield flag
+        elif name == "font":
+            yield from (f"{flag}={each}" for each in value or ())
+        elif value is not None:
+            yield f"{flag}={','.join(value) if isinstance(value, list) else value}"
 
 
 def matching_paths(pattern: str) -> list[str]:

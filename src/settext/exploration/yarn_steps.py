@@ -30,8 +30,9 @@ from settext.runtime.yarn_passages import choice_of, entry_of
 from settext.script.script import StoryScript
 from settext.yarn import machine, tree
 from settext.yarn.library import ABOUT_NODES, FUNCTIONS, Needs
+from settext.yarn.line_parser import RawText, pieces_in_play, slots_in
 from settext.yarn.machine import CallFrame, Evaluator, Machine, Offer, Order, Position, Say
-from settext.yarn.markup import mark_up
+from settext.yarn.markup import mark_up, speaker_in
 from settext.yarn.tree import constant_of
 from settext.yarn.values import ONCE, VISITS, Variables
 
@@ -92,7 +93,7 @@ class YarnStepper:
             else:
                 self._scan(value, name)
             return
-        is_typed = isinstance(statement, tree.Command) and self.is_declared(statement)
+        is_typed = isinstance(statement, tree.Command) and self.may_be_declared(statement)
         shown = statement.values if isinstance(statement, tree.Line) else ()
         may_decide = is_typed or isinstance(statement, tree.If | tree.Jump | tree.Line)
         for expression in tree.expressions_in(statement):
@@ -174,9 +175,9 @@ class YarnStepper:
         names = {it.name for it in tree.variables_in(expression)}
         return bool(calls & self.story.functions.keys() or names & self.hosts)
 
-    def is_declared(self, command: tree.Command) -> bool:
-        name = next(iter(command.parts), None)
-        return isinstance(name, str) and "".join(name.lower().split()[:1]) in self.commands
+    def may_be_declared(self, command: tree.Command) -> bool:
+        name = command.name
+        return bool(self.commands) if name is None else name.lower() in self.commands
 
     def values_for(self, name: Hashable, kind: str | None) -> list[Any]:
         """Return those that the host may give."""
@@ -202,12 +203,22 @@ class YarnStepper:
     def speech(self, runs: Iterable[StepRun]) -> Iterator[tuple[str, str]]:
         for text in self.texts:
             line = self.story.lines[str(text.id)]
-            speaker, words = None, text.text
-            with suppress(SetTextError):
-                marked = mark_up(line, [0.0] * len(line.values), self.setup.area.language)
-                speaker, words = marked.speaker, marked.text
-            is_value = line.text.startswith("{")
-            yield (text.text.partition(":")[0] if is_value and speaker else speaker or ""), words
+            speaker = _speaker_of(line)
+            try:
+                words = mark_up(line, [0.0] * len(line.values), self.setup.area.language).text
+            except SetTextError:
+                words = text.text.removeprefix(f"{speaker}:")
+            yield speaker, words
+
+
+def _speaker_of(line: tree.Line) -> str:
+    """A value in the name stays as it is written."""
+    raw, row = RawText.of(line), line.span.source.text
+    slots = slots_in(pieces_in_play(raw))
+    values = [row[raw.span_at(it.start).start : raw.span_at(it.end).start] for it in slots]
+    with suppress(SetTextError):
+        return speaker_in(raw, values) or ""
+    return ""
 
 
 class _Variables(Variables):
@@ -357,7 +368,7 @@ class _Machine(Machine):
 
     def _order(self, command: tree.Command) -> Order:
         order = super()._order(command)
-        if self._stepper.is_declared(command):
+        if self._stepper.may_be_declared(command):
             event_of(order, self._stepper.commands)
         return order
 

@@ -193,8 +193,7 @@ def _story_symbols(script: StoryScript) -> Iterator[Symbol]:
                     yield _title(target, SymbolUse.LED_TO)
                 case tree.Line():
                     yield from _line_symbols(statement)
-                case tree.Command((str(text), *_), _, span):
-                    name = text.split()[0]
+                case tree.Command(name=str(name), span=span):
                     yield _found(name, span, COMMAND, name, SymbolUse.CALLED)
 
 
@@ -234,6 +233,6 @@ def _line_symbols(line: tree.Line) -> Iterator[Symbol]:
         yield _symbol(start, len(tag), LINE, name, use)
     else:
         yield _symbol(line.span, 0, LINE, name, SymbolUse.DECLARED)
-    with suppress(SetTextError, IndexError):  # Its markup has a fault, or a value says who speaks.
+    with suppress(SetTextError, IndexError):  # A value says who speaks.
         if speaker := speaker_in(RawText.of(line)):
             yield _found(speaker, line.span, SPEAKER, speaker, SymbolUse.SPEAKS)

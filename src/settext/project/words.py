@@ -173,11 +173,7 @@ def words_in_line(line: tree.Line) -> Words:
 def _pieces(line: tree.Line) -> Iterator[WordPiece]:
     """Offsets count in the line of the file."""
     raw, row = line_parser.RawText.of(line), line.span.source.text
-    try:
-        parts = line_parser.pieces_of(raw)
-    except SetTextError:
-        parts = line_parser.pieces_as_written(raw)
-    for part in parts:
+    for part in line_parser.pieces_in_play(raw):
         for each in _as_read(part):
             start = raw.span_at(each.start).start
             match each:

@@ -128,7 +128,7 @@ class YarnPlayer(Player[YarnPosition]):
     @property
     def only_speaker(self) -> str | None:
         nodes = self._story.titles.get(self._position.entering or "", ())
-        with suppress(SetTextError):  # A name that depends on a value, or bad markup.
+        with suppress(SetTextError):  # A name that depends on a value.
             names = {speaker_in(RawText.of(it)) for it in tree.all_of(tree.Line, nodes)}
             return names.pop() if len(names) == 1 else None
         return None

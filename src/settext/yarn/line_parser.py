@@ -196,6 +196,14 @@ def pieces_as_written(raw: RawText) -> list[Piece]:
     return _with_true_colons([*pieces, *raw.letters(at, len(raw.text))], raw)
 
 
+def pieces_in_play(raw: RawText) -> list[Piece]:
+    """A line whose markup cannot be read shows as it is written."""
+    try:
+        return pieces_of(raw)
+    except SetTextError:
+        return pieces_as_written(raw)
+
+
 def tag_name(tag: re.Match[str]) -> str:
     return tag["name"].lower() or "color"
 

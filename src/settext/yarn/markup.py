@@ -27,6 +27,7 @@ from settext.yarn.line_parser import (
     RawText,
     Slot,
     pieces_as_written,
+    pieces_in_play,
     pieces_of,
 )
 from settext.yarn.tree import Line, Value
@@ -181,7 +182,7 @@ def check_markup(line: Line | RawText, language: str = "en") -> None:
 
 def speaker_in(raw: RawText, values: Sequence[Value] = ()) -> str | None:
     """Return who says a line, where that depends on no value or these are given."""
-    return _Writer(raw, values, "en", _PLAIN).speaker(pieces_of(raw))
+    return _Writer(raw, values, "en", _PLAIN).speaker(pieces_in_play(raw))
 
 
 def speaker_length(pieces: list[Piece]) -> int:

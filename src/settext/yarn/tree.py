@@ -205,6 +205,15 @@ class Command:
     tags: tuple[str, ...]
     span: Span
 
+    @property
+    def name(self) -> str | None:
+        """None if it is worked out in play."""
+        first, *others = self.parts
+        if not isinstance(first, str):
+            return None
+        name = first.split()[0]
+        return None if others and name == first else name
+
 
 Statement = Line | Options | LineGroup | If | Set | Jump | Return | Stop | Wait | Evaluate | Command
 Block = tuple[Statement, ...]
