@@ -53,3 +53,12 @@ def test_a_picture_shows_where_a_rollback_leads(run):
         assert run("render", "-o", name, "--keys", keys)[0] == 0
     with Image.open("a.png") as plain, Image.open("b.png") as marked:
         assert plain.size == marked.size and plain.tobytes() != marked.tobytes()
+
+
+def test_confirm_takes_the_option_that_a_rollback_has_left_the_cursor_on(cli):
+    script_of("Well?\n-> Tea\n    Hot.\n-> Milk\n    Cold.\nBye.")
+    assert cli("play", "story.yarn", "--keys", "choose:1,rollback,confirm").out.endswith("Cold.\n")
+
+
+def test_wrap_leaves_out_the_option_that_play_hides(run):
+    assert run("wrap")[1].endswith("(choice prompt) Sword / Oath\n")

@@ -77,3 +77,18 @@ def test_a_bubble_comes_once_above_its_options_with_its_underline_and_strike(cli
     assert shown.count("Gull") == 1
     assert shown.index("Fish") < shown.index("chips") < shown.index("Yes")
     assert (style_of(screen, "Fish"), style_of(screen, "chips")) == ("underline", "strike")
+
+
+def test_w_and_s_select_as_in_a_window():
+    assert play(CHOICE, "s", 1).dialogue.prompt
+    assert play(CHOICE, 300, "s").text.endswith("(2 / 2)")
+    assert play(CHOICE, 300, "s", "w").text.endswith("(1 / 2)")
+    assert play(CHOICE, "l", "s").backlog.is_open
+
+
+@pytest.mark.parametrize(("setting", "shows"), [("grey", True), ("hide", False)])
+def test_a_theme_can_hide_the_options_that_are_not_enabled(cli, tmp_path, setting, shows):
+    (tmp_path / "a.yarn").write_text(node("Well?\n-> Secret <<if false>>\n-> Yes\n-> No"))
+    (tmp_path / "theme.toml").write_text(f'disabled_options = "{setting}"')
+    shown = screen_after(cli, ["a.yarn", "--theme", "theme.toml"], 9).plain
+    assert ("Secret" in shown) == shows and "> Yes" in shown

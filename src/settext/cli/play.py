@@ -158,7 +158,7 @@ def _print_transcript(
                 say(f"  {name} = {value!r}")
         refusal, was_in_history = dialogue.why_not_back, dialogue.in_history
     if dialogue.prompt and confirms_by_itself(keys):
-        first = dialogue.prompt.first_enabled
+        first = dialogue.prompt.first_selected
         answer = f"choose:{first}" if dialogue.prompt.labels else "enter:1"
         say(f"\n(Stopped at a prompt. To answer it, add a key, such as --keys {answer})")
     elif confirms_by_itself(keys) and not dialogue.finished:

@@ -27,7 +27,7 @@ from settext.layout.passage import Style
 from settext.markup.marks import Wait
 from settext.runtime.controls import Action, Controls
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.prompts import Prompt
+from settext.runtime.prompts import Prompt, visible_options
 from settext.runtime.typist import Bubble
 
 _FRAME_SECONDS = 1 / 30
@@ -57,9 +57,9 @@ _CONFIRM = (Keys.Enter, Keys.ControlJ, " ", "z")
 _ACTIONS: dict[str, Action] = {
     **dict.fromkeys(_CONFIRM, "confirm"),
     **dict.fromkeys((Keys.Left, Keys.Backspace, Keys.PageUp, "b"), "back"),
-    **dict.fromkeys((Keys.Escape, "x", "s"), "skip"),
-    Keys.Up: "up",
-    Keys.Down: "down",
+    **dict.fromkeys((Keys.Escape, "x"), "skip"),
+    **dict.fromkeys((Keys.Up, "w"), "up"),
+    **dict.fromkeys((Keys.Down, "s"), "down"),
     Keys.Home: "oldest",
     Keys.End: "newest",
     "l": "backlog",
@@ -151,7 +151,9 @@ class Keyboard:
             action = "forward"
         elif name == Keys.Right and not dialogue.prompt:
             action = "confirm"
-        elif name in ("x", "s") and dialogue.prompt and not in_backlog:
+        elif name == "s" and not (dialogue.prompt or in_backlog):
+            action = "skip"
+        elif name == "x" and dialogue.prompt and not in_backlog:
             action = None
         elif action == "back" and not in_backlog and (reason := controls._why_not_back):
             self.notice = f"No going back: {reason}."
@@ -299,12 +301,12 @@ def _prompt(prompt: Prompt, controls: Controls, theme: Theme) -> Text:
         caption = f"{box_text(prompt.caption)} " if prompt.caption else ""
         blanks = "_" * min(prompt.max_length - len(controls._input.entry), 20)
         return Text(printable(f"  {caption}> {controls._input.entry}{blanks}"), "bold")
-    selected = controls._input.selected
-    first = max(min(selected - _OPTIONS_SHOWN // 2, len(prompt.labels) - _OPTIONS_SHOWN), 0)
+    selected, shown = controls._input.selected, visible_options(prompt, theme)
+    first = max(min(shown.index(selected) - _OPTIONS_SHOWN // 2, len(shown) - _OPTIONS_SHOWN), 0)
     rows = []
-    for index, label in enumerate(prompt.labels[first : first + _OPTIONS_SHOWN], first):
+    for index in shown[first : first + _OPTIONS_SHOWN]:
         row = Text("  > ", "bold") if index == selected else Text("    ")
-        row += Text(" ").join(_styled(line, 0, theme) for line in label.lines)
+        row += Text(" ").join(_styled(line, 0, theme) for line in prompt.labels[index].lines)
         row = Text(row.plain, "dim strike") if index in prompt.disabled else row
         note = "  (chosen before)" if index == prompt.previous else ""
         rows.append(Text.assemble(row, (note, "dim")))

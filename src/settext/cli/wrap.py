@@ -10,9 +10,7 @@ from settext.core.errors import NotAtHandError, SetTextError, UsageError
 from settext.layout.box import Box, Line
 from settext.markup.values import Role
 from settext.project.picking import PickedLines
-from settext.runtime.options import (
-    start_of,
-)
+from settext.runtime.options import start_of
 from settext.script.script import ScriptLine
 from settext.script.texts import ScriptText
 
@@ -84,8 +82,7 @@ def _print_boxes(picked: PickedLines, line: ScriptText, results: list[object] | 
     for number, box in enumerate(boxes, 1):
         if results is not None:
             lines = [_line_json(box, each) for each in box.lines]
-            shown = {"role": role, "speaker": box.speaker, "lines": lines}
-            results.append(_identity(line) | shown)
+            results.append(_identity(line) | {"role": role, "speaker": box.speaker, "lines": lines})
             continue
         speaker = f" ({box.look.speaker_name})" if box.look.speaker_name else ""
         place = "" if role is Role.BOX else f" ({role})"
@@ -95,9 +92,10 @@ def _print_boxes(picked: PickedLines, line: ScriptText, results: list[object] | 
     if fault:
         raise fault
     if question and results is None:
+        shown = question.labels[: question.timeout.shown] if question.timeout else question.labels
         options = (
             label_text(label.runs) + (" (not enabled)" if index in question.disabled else "")
-            for index, label in enumerate(question.labels)
+            for index, label in enumerate(shown)
         )
         say(f"{'':9}({question.kind} prompt) {' / '.join(options)}".rstrip())
 

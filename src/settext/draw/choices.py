@@ -35,7 +35,7 @@ from settext.layout.box import Area, Box, Direction, layout
 from settext.layout.letters import place_letters
 from settext.layout.typesetter import directions_in
 from settext.markup.marks import PromptKind
-from settext.runtime.prompts import Prompt
+from settext.runtime.prompts import Prompt, visible_options
 
 _LINE_EMS = 16  # Labels grow no wider than this or the box, unless height is short.
 _NARROWEST_EMS = 6
@@ -106,7 +106,7 @@ class MenuPlanner:
         self, context: DrawContext, prompt: Prompt, box: Box, main: MainBox, on_left: bool
     ) -> None:
         self._context, self._box, self._words = context, main, main.words(box)
-        self._prompt, shown = prompt, _shown(context, prompt)
+        self._prompt, shown = prompt, visible_options(prompt, context.theme)
         self._labels = [prompt.labels[index] for index in shown]
         self._field = None if shown else _field_size(context, prompt, box.area)
         """The size of a last row that takes an entry."""
@@ -297,12 +297,6 @@ class MenuPlanner:
         return min(width, max(own, round(_LINE_EMS * context.em)) if context.screen else own)
 
 
-def _shown(context: DrawContext, prompt: Prompt) -> list[int]:
-    """Return the options that the player sees, by row."""
-    hidden = prompt.disabled if context.theme.disabled_options == "hide" else ()
-    return [index for index in range(len(prompt.labels)) if index not in hidden]
-
-
 def _window(heights: Sequence[int], first: int, space: int) -> range:
     """Return the rows that show whole from the first on. There is always one."""
     return range(first, fitting(range(first, len(heights)), heights.__getitem__, space)[-1] + 1)
@@ -350,7 +344,8 @@ class ChoicesPanel:
         plan = context, main.rect, bool(main.taken), main.text_area, main.words(view.box)
         if plan != self._planned_for:
             self._menu = MenuPlanner(context, prompt, view.box, main, self._on_left).menu()
-            self._context, self._shown, self._planned_for = context, _shown(context, prompt), plan
+            self._context, self._planned_for = context, plan
+            self._shown = visible_options(prompt, context.theme)
             self.rect, self._first = self._menu.rect, 0
         if (answer := (view.selected, view.entry, view.composition)) != self._answer:
             self._answer, self._answer_since = answer, view.time

@@ -114,7 +114,7 @@ def still_views(dialogue: Dialogue, keys: Sequence[KeyPress] | None = None) -> I
 
 def _still(box: Box, bubbles: list[Bubble], prompt: Prompt | None, dialogue: Dialogue) -> View:
     shown = box._replace(look=box.look._replace(hidden=box.is_empty and box.look.hidden))
-    selected, entry = (prompt.first_enabled, prompt.entry) if prompt else (0, "")
+    selected, entry = (prompt.first_selected, prompt.entry) if prompt else (0, "")
     return View(shown, bubbles, prompt, selected, entry=entry, seed=dialogue.seed)
 
 

@@ -24,7 +24,7 @@ from settext.markup.marks import PromptKind
 from settext.project.document.interface import Playable
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.prompts import Prompt
+from settext.runtime.prompts import Prompt, visible_options
 
 STAMPS_KEPT = 1000
 PIXELS_KEPT = 8_000_000
@@ -270,14 +270,14 @@ class Playing(Controls):
         return [_readable(self.backlog[index].text) for index in newest]
 
     def _prompt(self, prompt: Prompt) -> Json:
-        hides = self.theme is not None and self.theme.disabled_options == "hide"
+        shown = visible_options(prompt, self.theme)
         is_new = self._prompt_seen != self._prompt_in_view or self._is_prompt_new
         return {
             "number": self._prompt_in_view,
             "options": [
                 {"index": index, "label": _readable(label), "enabled": index not in prompt.disabled}
                 for index, label in enumerate(prompt.options)
-                if not (hides and index in prompt.disabled)
+                if index in shown
             ],
             "selected": self._input.selected,
             "previous": prompt.previous,

@@ -122,7 +122,7 @@ class _Host:
 def press(dialogue: Dialogue, key: KeyPress) -> None:
     """Press a key. At a list of options, confirm takes the one that the cursor starts at."""
     if key == CONFIRM and dialogue.prompt:
-        dialogue.choose(dialogue.prompt.first_enabled)
+        dialogue.choose(dialogue.prompt.first_selected)
     elif key.name == "choose":
         dialogue.choose(int(key.value or 0))
     elif key.name == "enter":

@@ -3,7 +3,7 @@
 import unicodedata
 from bisect import bisect_left
 from itertools import repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from settext.core.errors import UsageError, excerpt
 from settext.core.source import Key, as_key
@@ -88,14 +88,17 @@ class Prompt(NamedTuple):
         return [index not in self.disabled for index in range(len(self.labels))]
 
     @property
-    def first_enabled(self) -> int:
-        return self.enabled.index(True) if self.disabled else 0
-
-    @property
     def first_selected(self) -> int:
         """Where the cursor starts."""
-        is_open = self.previous is not None and self.previous not in self.disabled
-        return self.previous or 0 if is_open else self.first_enabled
+        if self.previous is not None and self.previous not in self.disabled:
+            return self.previous
+        return self.enabled.index(True) if self.disabled else 0
+
+
+def visible_options(prompt: Prompt, theme: Any) -> list[int]:
+    """Return the options that the player sees under a theme, or under none."""
+    hidden = prompt.disabled if theme and theme.disabled_options == "hide" else ()
+    return [index for index in range(len(prompt.labels)) if index not in hidden]
 
 
 def chosen(prompt: Prompt, index: int) -> object:

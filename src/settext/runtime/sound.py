@@ -10,15 +10,12 @@ from settext.core.source import Key
 from settext.layout.box import Box
 from settext.layout.passage import Look, Run
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.prompts import PromptInput
+from settext.runtime.prompts import PromptInput, visible_options
 from settext.runtime.typist import Log
 
 
 class ThemeLike(Protocol):
     """What the controls need of a `Theme`."""
-
-    @property
-    def disabled_options(self) -> str: ...
 
     def name(self, look: Look, language: str = "") -> str | None: ...
 
@@ -30,10 +27,9 @@ def text_of(dialogue: Dialogue, given: PromptInput, theme: ThemeLike | None) -> 
     bubbles = dialogue._shown_bubbles
     parts = [spoken(dialogue.box, theme), *(spoken(each.box, theme) for each in bubbles)]
     if prompt and prompt.labels:
-        hidden = prompt.disabled if theme and theme.disabled_options == "hide" else frozenset()
-        number = given.selected + 1 - sum(index < given.selected for index in hidden)
+        shown = visible_options(prompt, theme)
         label = spoken(prompt.labels[given.selected], theme)
-        parts.append(f"{label} ({number} / {len(prompt.labels) - len(hidden)})")
+        parts.append(f"{label} ({shown.index(given.selected) + 1} / {len(shown)})")
     elif prompt:
         parts.append(f"{prompt.caption.text if prompt.caption else ''} {given.entry}".strip(" "))
     return "\n".join(filter(None, parts))
