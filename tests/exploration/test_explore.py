@@ -322,6 +322,14 @@ def test_the_command_that_replays_a_finding_has_the_same_options(cli, tmp_path, 
     assert cli(*shlex.split(command)[1:]).err.endswith(finding.rpartition(": ")[2] + "\n")
 
 
+@pytest.mark.parametrize("step", ["+= 1", "= $n + 1", "= 1 + $n", "= $n - -1"])
+def test_a_count_is_followed_however_it_is_written(explored, step):
+    more = f"-> More\n    <<set $n {step}>>\n    <<jump Start>>"
+    text = story(f"<<declare $n = 0>>\n{more}\n-> Less <<if $n < 0>>\n-> Leave <<if $n > 1>>")
+    found = explored(text, "--states", "3000")
+    assert (found["complete"], found["texts"]) == (True, ["Less"])
+
+
 def test_bad_input_is_refused(cli, tmp_path):
     (tmp_path / "story.yarn").write_text(story("{dice(6)}"))
     for flags in (["--states", "0"], ["--start", "Strat"]):

@@ -81,13 +81,8 @@ class YarnStepper:
     def _scan_statement(self, statement: tree.Statement) -> None:
         if isinstance(statement, tree.Set):
             name, value, sign = statement.variable.name, statement.value, statement.operator
-            match value:
-                case tree.Binary("+" | "-" as step, tree.Variable(own), by) if (
-                    own == name and not sign
-                ):
-                    value, sign = by, step
-            if sign in ("+", "-") and isinstance(amount := constant_of(value), float):
-                self.uses.count(name, amount if sign == "+" else -amount)
+            if (step := statement.step) and isinstance(amount := constant_of(step[1]), float):
+                self.uses.count(name, amount if step[0] == "+" else -amount)
             elif sign:
                 self._scan(tree.Binary(sign, statement.variable, value, statement.span), name)
             else:

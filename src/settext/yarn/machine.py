@@ -290,15 +290,6 @@ def _specificity(conditions: Conditions) -> int:
     return joins + sum(bool(each.once) + bool(each.test) for each in given)
 
 
-def _is_step(statement: tree.Set) -> bool:
-    """Return whether it is `$a += 1`, `$a to $a - 1` or the like."""
-    value, name = statement.value, statement.variable.name
-    if statement.operator or not isinstance(value, tree.Binary):
-        return statement.operator in ("+", "-")
-    sides = {"+": (value.left, value.right), "-": (value.left,)}.get(value.operator, ())
-    return any(isinstance(side, tree.Variable) and side.name == name for side in sides)
-
-
 class Say(NamedTuple):
     line: tree.Line
     values: tuple[Value, ...]
@@ -457,7 +448,7 @@ class Machine:
                 if statement.operator:
                     old = evaluator.value(statement.variable)
                     value = evaluator.combine(statement.operator, old, value)
-                is_step = isinstance(value, float) and _is_step(statement)
+                is_step = isinstance(value, float) and statement.step is not None
                 self._variables.set(statement.variable.name, value, is_step=is_step)
             case tree.Jump():
                 title = text_of(evaluator.value(statement.target))

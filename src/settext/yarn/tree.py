@@ -158,6 +158,18 @@ class Set:
     value: Expression
     span: Span
 
+    @property
+    def step(self) -> tuple[str, Expression] | None:
+        """The sign and the amount of `$a += 1`, `$a to $a - 1` or the like."""
+        match self.operator, self.value:
+            case "+" | "-" as sign, amount:
+                return sign, amount
+            case None, Binary("+" | "-" as sign, Variable(self.variable.name), amount):
+                return sign, amount
+            case None, Binary("+", amount, Variable(self.variable.name)):
+                return "+", amount
+        return None
+
 
 @dataclass(frozen=True, slots=True)
 class Jump:
