@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from typing import Any, TextIO, TypeVar
 
 from settext.core.errors import FileError, SetTextError, UsageError, printable
+from settext.core.files import how_to_get
 from settext.core.source import Place
 from settext.layout.box import Box, Line
 from settext.layout.passage import Run
@@ -189,5 +190,4 @@ def progress(items: Sequence[Item], doing: str, *, into_logs: bool = True) -> It
 
 def require(module: str, extra: str, purpose: str) -> None:
     if find_spec(module) is None:
-        command = f'pip install ".[{extra}]"'
-        raise UsageError(f"{purpose} needs settext[{extra}]; in settext's folder, run: {command}")
+        raise UsageError(f"{purpose} needs settext[{extra}]; {how_to_get(extra, module)}")

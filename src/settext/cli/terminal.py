@@ -183,9 +183,8 @@ def screen(
     ]
     if dialogue.prompt:
         parts.append(_prompt(dialogue.prompt, controls, theme))
-    if not dialogue.in_history:
-        beside = [bubble for bubble in dialogue.bubbles if not bubble.box.look.in_bubble]
-        parts += [_bubble(bubble, dialogue._player.progress.now, theme) for bubble in beside[-3:]]
+    beside = [bubble for bubble in dialogue._shown_bubbles if not bubble.box.look.in_bubble]
+    parts += [_bubble(bubble, dialogue._player.progress.now, theme) for bubble in beside[-3:]]
     parts += [
         Text(_key_help(controls), "dim"),
         Text(printable(notice or _unknown_color(dialogue, theme))),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Unpack
 
 from settext.check.checker import read_config
-from settext.core.errors import FileError, first_few, require
+from settext.core.errors import FileError, RunawayError, first_few, require
 from settext.core.graphs import reachable
 from settext.core.source import Key, Place
 from settext.exploration.result import TRAP, Exploration, PlayFinding, Speech
@@ -65,7 +65,7 @@ def explore(
         runs = [it for it in search.learnt if it.source in places and it.target in places]
         code, cause = TRAP, "no choice leads to an end from here"
         if not any(it.waits for it in runs):
-            code, cause = "endless-loop", "this never waits for the player, and never ends"
+            code, cause = RunawayError.code, "this never waits for the player, and never ends"
         unasked = {
             (it.source, it.target) for it in runs if not any(key.is_reply for key in it.keys)
         }

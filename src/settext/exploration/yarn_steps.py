@@ -29,12 +29,13 @@ from settext.runtime.yarn_commands import declared_commands, event_of
 from settext.runtime.yarn_passages import choice_of, entry_of
 from settext.script.script import StoryScript
 from settext.yarn import machine, tree
+from settext.yarn.faults import MISSING_NODE
 from settext.yarn.library import ABOUT_NODES, FUNCTIONS, Needs
 from settext.yarn.line_parser import RawText, pieces_in_play, slots_in
 from settext.yarn.machine import CallFrame, Evaluator, Machine, Offer, Order, Position, Say
 from settext.yarn.markup import mark_up, speaker_in
 from settext.yarn.tree import constant_of
-from settext.yarn.values import ONCE, VISITS, Variables
+from settext.yarn.values import ONCE, VISITS, Variables, unset
 
 _Place = tuple[tuple[CallFrame, ...], float | None]
 """With the time limit that the last line has left for the next options."""
@@ -226,9 +227,7 @@ class _Variables(Variables):
             return None
         if key in stepper.hosts or (declared and stepper.is_free):
             return SearchVariable(f"${key}", UNSET, HostTurn.WAIT)
-        if declared:
-            return SearchVariable(f"${key}", declared.default)
-        return SearchVariable(f"${key}", False if ONCE in key else 0.0)
+        return SearchVariable(f"${key}", declared.default if declared else unset(key))
 
     def get(self, key: str, default: tree.Value) -> Any:
         stepper, run = self._stepper, self._run
@@ -429,7 +428,7 @@ class _Machine(Machine):
         try:
             super()._enter(title)
         except MissingLineError as fault:
-            fault.code = "missing-node"
+            fault.code = MISSING_NODE
             raise
         if len(self._frames) > depth:
             self._run.seen.append((title,))

@@ -8,7 +8,7 @@ from typing import overload
 from settext.core.errors import require
 from settext.layout.box import Box
 from settext.layout.passage import Passage
-from settext.runtime.dialogue import Dialogue
+from settext.runtime.dialogue import Dialogue, Listener
 from settext.runtime.player import Conversation, Said
 from settext.runtime.voice import Voice
 
@@ -18,7 +18,7 @@ _Identity = tuple[int, str]
 """A seed and the first passage's id, which are equal for a dialogue and what its saves load as."""
 
 
-class Backlog(Sequence[Said]):
+class Backlog(Sequence[Said], Listener):
     """The newest `size` entries, oldest first. The live passage is in it as far as it is typed."""
 
     def __init__(

@@ -16,10 +16,9 @@ from settext.markup.events import Event
 from settext.markup.marks import Wait
 from settext.markup.values import Role
 from settext.runtime.backlog import ends_passage
-from settext.runtime.dialogue import Dialogue
+from settext.runtime.dialogue import Dialogue, Listener
 from settext.runtime.options import DialogueOptions, changed_options, start_of
 from settext.runtime.pacing import Pacing
-from settext.runtime.player import Said
 from settext.runtime.sound import Bleeper
 from settext.runtime.typist import Bubble
 from settext.runtime.voice import Voice
@@ -28,7 +27,7 @@ _AGAIN_SECONDS = 0.25
 """Calls for one bark that are closer than this are one call, made in every frame."""
 
 
-class Bark:
+class Bark(Listener):
     """One node or line that plays. What starts with an underscore is for the painter."""
 
     def __init__(self, dialogue: Dialogue, speaker: Key | None) -> None:
@@ -111,10 +110,6 @@ class Bark:
     def box_cleared(self, box: Box) -> None:
         """It listens to its dialogue, for the voice."""
         self._voice.box_cleared(box.lines[-1].passage, ends_passage(box))
-
-    def answered(self, answer: Said) -> None: ...
-    def reworded(self) -> None: ...
-    def rolled_back(self) -> None: ...
 
 
 class Barks:

@@ -10,7 +10,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count
-from typing import Any, Protocol, Self, Unpack
+from typing import Any, Self, Unpack
 
 from settext.core.errors import LostPlaceError, UsageError, require
 from settext.core.source import Key
@@ -50,7 +50,7 @@ def checked_choice_time(factor: float) -> float:
     return factor
 
 
-class Listener(Protocol):
+class Listener:
     """Hears of each as it happens, whoever drives the dialogue."""
 
     def box_cleared(self, box: Box) -> None: ...

@@ -28,6 +28,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from settext.core.errors import SetTextError
+from settext.core.lists import grouped
 from settext.core.matching import MatchItem, Verdict, match
 from settext.core.source import Source, Span
 from settext.layout.passage import Passage, StoryLine, box_number, line_name
@@ -266,10 +267,8 @@ def _node(script: Script, title: str) -> _Version:
 
 @lru_cache(maxsize=4)
 def _lines_by_title(script: Script) -> dict[str, list["Line"]]:
-    story, lines = cast("StoryScript", script).story, defaultdict(list)
-    for line in story.lines.values():
-        lines[story.nodes[line.node].title].append(line)
-    return lines
+    story = cast("StoryScript", script).story
+    return grouped(story.lines.values(), lambda line: story.nodes[line.node].title)
 
 
 def _name_of(path: str) -> str:

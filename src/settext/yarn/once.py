@@ -22,8 +22,7 @@ from settext.core.matching import Match, Verdict
 from settext.yarn import outline, tree
 from settext.yarn.library import visits_asked_for
 from settext.yarn.outline import CLAUSE, EFFECT, Outline, Row, digest, outlines_of, parts_of
-from settext.yarn.tree import Value
-from settext.yarn.values import ONCE, OUTLINE, SEEN, VISITS, Variables
+from settext.yarn.values import ONCE, OUTLINE, SEEN, VISITS, Variables, unset
 
 _NODE = -1
 """Stands for the node itself, among the indexes of its rows."""
@@ -69,8 +68,8 @@ def follow_edits(story: tree.Story, variables: Variables) -> None:
                 stale.append((str(key), str(text)))
     plan = _plan(story, tuple(stale), frozenset(current if stale else ()))
     moves = [*plan.moves, *_moves_from_signs(keys, variables)]
-    used = [(it, value) for it in moves if (value := variables.get(it.key, _unset(it.key)))]
-    today = {move.key: _unset(move.key) for move, _ in used if move.is_cleared}
+    used = [(it, value) for it in moves if (value := variables.get(it.key, unset(it.key)))]
+    today = {move.key: unset(move.key) for move, _ in used if move.is_cleared}
     for move, value in used:
         today |= {key: max(value, today.get(key, value)) for key in move.to}
     for key, value in (today | dict.fromkeys(plan.outdated, "")).items():
@@ -83,10 +82,6 @@ def follow_edits(story: tree.Story, variables: Variables) -> None:
             cause = f"an edit has made it uncertain which `once` of node {node.title!r} was used up"
             message = f"{node.span.place}: {cause}, so each that may have been counts as used"
             warnings.warn(message, OnceWarning, stacklevel=2)
-
-
-def _unset(key: str) -> Value:
-    return False if key.startswith(ONCE) else 0.0
 
 
 class _StoryKeys:

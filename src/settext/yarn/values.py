@@ -40,6 +40,11 @@ def default_of(kind: str | None, enums: Mapping[str, Enum]) -> Value:
     return _DEFAULTS.get(kind, "")
 
 
+def unset(key: str) -> Value:
+    """Return what a key of the story's own, such as a count of visits, starts as."""
+    return False if key.startswith(ONCE) else 0.0
+
+
 def text_of(value: Value) -> str:
     """Write a value as a line shows it. A fraction has 7 digits, as a 32-bit float does."""
     if isinstance(value, bool | str):
