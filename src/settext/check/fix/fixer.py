@@ -187,10 +187,7 @@ class _Planner:
 
     def _wholes(self, box: Letters) -> set[Letters]:
         """Return the box if it was there before, and else those that it may have been cut from."""
-        if box in self._places:
-            return {box}
-        holders = min(map(self._uses.boxes_at, box), key=len, default=[])
-        return {whole.letters for whole in holders if box <= whole.letters}
+        return {box} if box in self._places else self._uses.boxes_with(box)
 
     def _least_excess(self, boxes: Iterable[Letters], role: Role) -> float:
         """Take each box where it overflows most in that role."""

@@ -177,8 +177,10 @@ class Uses:
     def is_counted(self, spot: FileOffset) -> bool:
         return spot[:2] in self._counted_lines
 
-    def boxes_at(self, spot: FileOffset) -> list[PlacedBox]:
-        return [box for box, _, _ in self._shown_at.get(spot, ())]
+    def boxes_with(self, letters: Letters) -> set[Letters]:
+        """Return those that have all these letters. They are among the boxes of the rarest."""
+        rarest = min((self._shown_at.get(spot, ()) for spot in letters), key=len, default=())
+        return {box.letters for box, _, _ in rarest if letters <= box.letters}
 
     def allowed(self, spot: FileOffset) -> Allowed:
         if spot not in self._allowed:
