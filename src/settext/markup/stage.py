@@ -117,7 +117,7 @@ _NO_COMMAND = CommandToken("||", Source(""))
 _NOTHING: Mapping[Any, Any] = {}
 
 
-_Use = Literal["save", "checkpoint", "check"]
+_Use = Literal["save", "check"]
 
 
 def _not_for(*uses: _Use, default: Any) -> Any:
@@ -128,30 +128,29 @@ def _not_for(*uses: _Use, default: Any) -> Any:
 class Memory:
     """What commands leave for later ones. Its values are replaced, never changed.
 
-    Unless it says otherwise, a field is saved, tells two checkpoints apart, and makes `check`
-    follow a line once for each of its values. Saves go by its name and leave out its default, so
-    neither may change.
+    Unless it says otherwise, a field is saved, and makes `check` follow a line once for each of
+    its values. Saves go by its name and leave out its default, so neither may change.
     """
 
     wrap_limit: float | None = None
     """What the game breaks lines at; None is nowhere."""
     seed: int | None = None
-    option: int | None = _not_for("checkpoint", "check", default=None)
+    option: int | None = _not_for("check", default=None)
     """The position of the last option or item taken."""
     names: tuple[tuple[Key, int], ...] = _not_for("check", default=())
     """The characters that `define` has named."""
-    open_bubbles: tuple[tuple[int, bool], ...] = _not_for("checkpoint", "check", default=())
+    open_bubbles: tuple[tuple[int, bool], ...] = _not_for("check", default=())
     """The number of each, and whether it is held open."""
     random_draws: int = _not_for("check", default=0)
     commands_to_ignore: int = 0
-    bubbles_shown: int = _not_for("checkpoint", "check", default=0)
-    trail: int = _not_for("checkpoint", "check", default=0)
+    bubbles_shown: int = _not_for("check", default=0)
+    trail: int = _not_for("check", default=0)
     """A sum over the lines that were entered, the same in every language. See `Journal`."""
     size_locked: bool = False
     skips_closing_wait: bool = False
     testing: bool = False
     quest_prompt: bool = _not_for("check", default=False)
-    entered: Chain[Source] = _not_for("save", "checkpoint", "check", default=_NO_ITEMS)  # noqa: RUF009
+    entered: Chain[Source] = _not_for("save", "check", default=_NO_ITEMS)  # noqa: RUF009
 
     @classmethod
     def fields_for(cls, use: _Use) -> dict[str, Any]:
