@@ -18,7 +18,7 @@ from settext.fonts.font import count_words
 from settext.markup.tokens import COMMAND, command_name
 from settext.translation.catalog import is_name_id
 from settext.translation.pairing import AnyUnit
-from settext.translation.units import VALUES
+from settext.translation.units import LINE_BREAKS, VALUES
 from settext.yarn.line_parser import MARKUP
 
 TERM_FIELDS = {
@@ -59,7 +59,7 @@ def plain_settext(text: str, forms: slice = slice(None)) -> str:
         name, given = command_name(command[0]), command[0][1:-1].partition(",")[2].split(",")
         if name in ("plural", "ruby"):
             return "/".join(given[1:][forms]) if name == "plural" else given[0]
-        return "\n" if name.endswith("line") else "◆" * (name in VALUES or name == "anstring")
+        return "\n" if name in LINE_BREAKS else "◆" * (name in VALUES or name == "anstring")
 
     return PLACEHOLDER.sub("◆", COMMAND.sub(shown, text))
 

@@ -18,14 +18,15 @@ from settext.core.matching import Verdict
 from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
 from settext.markup.spec import Category
-from settext.markup.tokens import COMMAND, CommandToken, Token, command_name, tokenize
+from settext.markup.tokens import COMMAND, CommandToken, Token, tokenize
 from settext.markup.values import Role
 from settext.script.links import link_graph, with_roles_of
 from settext.script.script import Script
 from settext.script.texts import field_uses
 from settext.translation.applying import wording
 from settext.translation.catalog import Entry
-from settext.translation.units import VALUES, Unit, bound, file_name, units_in_line
+from settext.translation.glossary import plain_settext
+from settext.translation.units import Unit, bound, file_name, units_in_line
 
 _NEXT = "|next|"
 _LINE = re.compile(r"\|(?:pause|unpause|shop|library)?line\|", re.IGNORECASE)
@@ -196,25 +197,14 @@ def _joined(parts: Sequence[str]) -> str:
     """Join what a break divided, with a space where the language has one."""
     result, last = [], ""
     for part in parts:
-        words = _as_shown(part)
+        words = plain_settext(part)
         first = words[:1]
         is_tight = last in "-—/" or _UNSPACED.search(last + first)
         if first.strip() and last.strip() and not is_tight:
             result.append(" ")
-        result.append(part.lstrip(" ") if last == " " else part)
+        result.append(part.lstrip(" ") if last in (" ", "\n") else part)
         last = words[-1:] or last
     return "".join(result)
-
-
-def _as_shown(text: str) -> str:
-    """Return a text with a letter for each value, a space for each break, and no other command."""
-
-    def shown(command: re.Match[str]) -> str:
-        if command_name(command[0]) in VALUES:
-            return "x"
-        return " " if command[0].endswith("line|") else ""
-
-    return COMMAND.sub(shown, text)
 
 
 class _Break(NamedTuple):
@@ -263,7 +253,7 @@ def _without_layout_lines(translation: str, source: str) -> str:
 
 
 def _ends_in_space(text: str) -> bool:
-    return _as_shown(text).endswith(" ")
+    return plain_settext(text).endswith((" ", "\n"))
 
 
 def _with_boxes_joined(translation: str, source: str) -> tuple[str, bool]:

@@ -31,6 +31,7 @@ _VALUES = Category.VALUE, Category.CALL, Category.PICTURE
 _LOGIC = Category.STAGING, Category.CHECK, Category.EFFECT
 """These are hidden at a unit's edge, and are numbers inside it."""
 VALUES = {name for name, spec in COMMANDS.items() if spec.category in _VALUES}
+LINE_BREAKS = {name for name, spec in COMMANDS.items() if spec.action in ("line", "backline")}
 _CLEARING = ("next", "blank")
 _LEAVING = ("goto", "common", "prompt", "numberprompt", "letterprompt", "pickitem")
 
@@ -82,7 +83,7 @@ class BoundToken(NamedTuple):
     @property
     def is_lasting_style(self) -> bool:
         """Whether it holds for the words that follow, as a line break does not."""
-        return self.category is Category.STYLE and "line" not in self.name
+        return self.category is Category.STYLE and self.name not in LINE_BREAKS
 
     def nested(self) -> list[Nested]:
         """Return the texts of its bubbles, options and captions."""

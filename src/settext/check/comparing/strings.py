@@ -25,6 +25,7 @@ from settext.markup.tokens import COMMAND, CommandToken
 from settext.markup.values import Choices, Entity, LineRef, Nested
 from settext.script.script import Script
 from settext.translation.applying import lacking
+from settext.translation.glossary import plain_settext
 from settext.translation.units import BoundToken, bound, values_in
 
 
@@ -64,8 +65,8 @@ def _comma_before(command: BoundToken, parameter: int) -> Place:
 
 
 def bare_words(text: str) -> str:
-    """Return a text without its commands and spaces."""
-    return "".join(COMMAND.sub("", text).split())
+    """Return a text as the player reads it, without its spaces."""
+    return "".join(plain_settext(text).split())
 
 
 def needs_translating(words: str) -> bool:

@@ -1,0 +1,36 @@
+"""`extract`, `build`, `check`, the editor and play say the same of a unit, in any format."""
+
+import pytest
+from catalogs import extract, records, translate
+from translator import write
+
+
+@pytest.mark.parametrize("style", ["bold", "underline"])
+def test_underline_is_a_style_and_no_line_break(cli, style):
+    line = f"|{style}|Un|{style}|believable!"
+    write({"a.toml": [f'start = "{line}"']})
+    assert cli("extract", "a.toml", "-o", "pl.po", "--json").json["words"]["total"]["empty"] == 1
+    assert records("pl.po")[-1].source == line
+
+
+def test_an_import_keeps_a_space_where_a_break_follows_a_plural(cli):
+    write({"b.txt": ["Mam |var,0| |plural,0,liść,liście||line|w torbie."]})
+    extract(cli, "pl.po", ["I have |var,0| in my bag."], "--from", "b.txt")
+    assert records("pl.po")[0].translation == "Mam |var,0| |plural,0,liść,liście| w torbie."
+
+
+@pytest.mark.parametrize(
+    ("source", "translation", "is_undone"),
+    [
+        ("|var,0| |plural,0,leaf,leaves|!", "|var,0| |plural,0,leaf,leaves|!", True),
+        ("Oh, |var,0| |plural,0,leaf,leaves|!", "Oh, |var,0| |plural,0,Blatt,Blätter|!", False),
+        ("@EVENT@!", "@EVENT@!", False),
+    ],
+)
+def test_a_copy_is_known_by_the_words_that_the_player_reads(cli, source, translation, is_undone):
+    extract(cli, "de.po", [source])
+    translate("de.po", translation)
+    assert cli("build", "a.txt", "de.po", "-o", "b.txt").status == 0
+    for checked in ("de.po", "b.txt"):
+        found = cli("check", checked, "--against", "a.txt", "--select", "untranslated", "--json")
+        assert len(found.json) == is_undone, checked
