@@ -1,5 +1,7 @@
 """`extract`, `build`, `check`, the editor and play say the same of a unit, in any format."""
 
+from pathlib import Path
+
 import pytest
 from catalogs import extract, records, translate
 from translator import write
@@ -34,3 +36,13 @@ def test_a_copy_is_known_by_the_words_that_the_player_reads(cli, source, transla
     for checked in ("de.po", "b.txt"):
         found = cli("check", checked, "--against", "a.txt", "--select", "untranslated", "--json")
         assert len(found.json) == is_undone, checked
+
+
+@pytest.mark.parametrize("name", ["fishing.toml", "areadesc.toml", "Dialogues0/Maps/Credits.txt"])
+def test_a_script_that_is_named_like_a_table_has_boxes(cli, name):
+    line = "Hello {there}. " + "Word " * 40
+    write({name: [f'start = "{line}"' if name.endswith("toml") else line]})
+    assert cli("extract", name, "-o", "pl.po").status == 0
+    assert records("pl.po")[-1].source == line.strip()
+    assert "Room: box, " in Path("pl.po").read_text("utf-8")
+    assert "too-tall" in cli("check", name, "--rules", "game").out

@@ -51,24 +51,27 @@ def file_key(path: str) -> str:
     return Path(path).stem.lower()
 
 
+def table_key(script: Script) -> str:
+    """Return the key by which a file may be one of the game's tables. Some never are."""
+    is_map = script.folder and not script.is_table
+    return "" if is_map or script.is_toml or script.is_story else file_key(script.path)
+
+
 def is_settext(script: Script) -> bool:
-    return file_key(script.path) not in NOT_SETTEXT or script.is_toml
+    return table_key(script) not in NOT_SETTEXT
 
 
 def field_uses(script: Script) -> tuple[Use, ...] | None:
     """Return the uses of a table's fields, or None if `@` separates nothing in this file."""
-    is_map = (script.folder and not script.is_table) or script.is_toml
-    return None if is_map else FIELD_USES.get(file_key(script.path))
+    return FIELD_USES.get(table_key(script))
 
 
 def texts_of(script: Script, binder: Binder, only: Key | None = None) -> Iterator[ScriptText]:
     """Yield the strings of a file, or of `only` one line, once for each place where they show."""
-    if not is_settext(script):
+    if (key := table_key(script)) in NOT_SETTEXT:
         return
-    key, uses = file_key(script.path), field_uses(script)
-    is_menu = (
-        key not in DIALOGUE_TABLES if script.is_table else key in MENU_TABLES and not script.folder
-    )
+    uses = FIELD_USES.get(key)
+    is_menu = key not in DIALOGUE_TABLES if script.is_table else key in MENU_TABLES
     for line_id in script if only is None else [only]:
         source = script.source(line_id)
         if uses:

@@ -23,7 +23,7 @@ from settext.markup.values import Nested, Role
 from settext.script.links import calls_in, speaker_named_by
 from settext.script.script import Script
 from settext.script.settings import cast_of
-from settext.script.texts import ScriptText, field_uses, file_key, is_settext, texts_of
+from settext.script.texts import ScriptText, is_settext, table_key, texts_of
 from settext.translation.catalog import NAME_PREFIX
 
 _VALUES = Category.VALUE, Category.CALL, Category.PICTURE
@@ -169,8 +169,8 @@ def units_of(script: Script, binder: Binder) -> Iterator[Unit]:
 
 
 def units_in_line(script: Script, line_id: Key, binder: Binder, name: str) -> list[Unit]:
-    line, table = script.source(line_id), file_key(script.path) if field_uses(script) else ""
-    finder = _Finder(binder)
+    line, table = script.source(line_id), table_key(script)
+    finder, fields = _Finder(binder), FIELD_NAMES.get(table, ())
     prefix = f"{name}:{line_id}" if name else str(line_id)
     # A string comes once for each place where it shows, the tightest first.
     texts = (
@@ -183,19 +183,19 @@ def units_in_line(script: Script, line_id: Key, binder: Binder, name: str) -> li
         start = column - line.column
         extents = [(start, start + len(text.source.text))]
         is_paged = table in PAGED_TABLES and text.use in (Use.OTHER, Use.QUEST)
-        if is_paged or (text.use is Use.OTHER and file_key(script.path) == "areadesc"):
+        if is_paged or (text.use is Use.OTHER and table == "areadesc"):
             pages = (TABLE_PAGE if is_paged else AREA_PAGE).finditer(line.text, *extents[0])
             extents = [page.span(1) for page in pages if page[1]]
-        field = f".{FIELD_NAMES[table][line.text.count('@', 0, start)]}" if table else ""
-        special = {"\n": not script.is_toml, "@": table, "{}": is_paged}
+        field = f".{fields[line.text.count('@', 0, start)]}" if fields else ""
+        special = {"\n": not script.is_toml, "@": fields, "{}": is_paged}
         reserved = "".join([letters for letters in special if special[letters]])
         for first, last in extents:
             words, extent = line.text[first:last], (first, last)
             finder.search(
                 Unit(prefix + field, words, text.role, text, line, extent, (), 0, reserved)
             )
-    if finder.units and "article" in FIELD_NAMES.get(table, ()):
-        finder.units += _missing_article(line, prefix, len(FIELD_NAMES[table]))
+    if finder.units and "article" in fields:
+        finder.units += _missing_article(line, prefix, len(fields))
     return finder.units
 
 
