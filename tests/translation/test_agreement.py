@@ -3,8 +3,10 @@
 from pathlib import Path
 
 import pytest
-from catalogs import extract, records, translate
+from catalogs import ALL_FORMATS, extract, records, translate
 from translator import write
+
+from settext import Script, wrap
 
 
 @pytest.mark.parametrize("style", ["bold", "underline"])
@@ -46,3 +48,13 @@ def test_a_script_that_is_named_like_a_table_has_boxes(cli, name):
     assert records("pl.po")[-1].source == line.strip()
     assert "Room: box, " in Path("pl.po").read_text("utf-8")
     assert "too-tall" in cli("check", name, "--rules", "game").out
+
+
+@ALL_FORMATS
+def test_a_translation_of_spaces_is_empty(cli, file):
+    extract(cli, file, ["Hello."])
+    translate(file, "  ")
+    assert extract(cli, file, ["Hello."], "--json").json["total"]["empty"] == 1
+    extract(cli, "other.po", ["Hello."])
+    translate("other.po", "Hej.")
+    assert wrap(Script.load("a.txt")[0], catalog=[file, "other.po"])[0].text == "Hej."

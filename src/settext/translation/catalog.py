@@ -15,7 +15,7 @@ from typing import NamedTuple, Self
 
 from settext.core.errors import FileError, excerpt
 from settext.core.languages import language_tag
-from settext.core.source import Place
+from settext.core.source import LINE_END, Place
 
 NAME_PREFIX = "speaker:"
 """A speaker's name has this and the speaker's key as its id."""
@@ -138,9 +138,16 @@ class CatalogFile(ABC):
     """A format reads in `__init__`, where no data means a new file, and has two ways to write."""
 
     is_table = False
+    counted_in = "row"
 
     def __init__(self, path: str, data: bytes, entries: list[Entry], language: str | None) -> None:
         self.path, self.data, self.entries, self.language = path, data, entries, language
+        first: dict[str, Entry] = {}
+        for entry in (each for each in entries if each.id and not each.is_obsolete):
+            if (other := first.setdefault(entry.id, entry)) is not entry and other.place:
+                where = f"{self.counted_in} {other.place.line}"
+                cause = f"the id '{excerpt(entry.id)}' stands in {where} too; keep one of the two"
+                raise FileError(cause, entry.place)
 
     @abstractmethod
     def updated(self, entries: Sequence[Entry], language: str | None) -> bytes:
@@ -184,7 +191,7 @@ def _as_read(old: Entry, new: Entry) -> Entry:
     """Return an amended entry as the file will give it back."""
     text = new.translation
     if text != old.translation:
-        text = re.sub(r"\r\n?", "\n", text).strip()  # The spaces around it are the source's.
+        text = LINE_END.sub("\n", text).strip()  # The spaces around it are the source's.
     is_marked = new.needs_review and bool(text)
     is_accepted = old.needs_review and not is_marked
     previous = "" if is_accepted else old.previous
@@ -193,14 +200,3 @@ def _as_read(old: Entry, new: Entry) -> Entry:
 
 def line_number(text: str) -> int:
     return int(text) if text.isdecimal() and len(text) < 10 else 0
-
-
-def require_distinct_ids(entries: Iterable[Entry], counted_in: str) -> None:
-    first: dict[str, Entry] = {}
-    for entry in entries:
-        if entry.id and not entry.is_obsolete:
-            other = first.setdefault(entry.id, entry)
-            if other is not entry and other.place:
-                where = f"{counted_in} {other.place.line}"
-                cause = f"the id '{excerpt(entry.id)}' stands in {where} too; keep one of the two"
-                raise FileError(cause, entry.place)

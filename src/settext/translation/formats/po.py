@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from settext.core.errors import FileError
 from settext.core.files import decode, encode_like
-from settext.core.source import Place
+from settext.core.source import LINE_END, Place
 from settext.translation.catalog import (
     NUL,
     OPTION_FOR,
@@ -24,10 +24,9 @@ from settext.translation.catalog import (
     CatalogFile,
     Entry,
     line_number,
-    require_distinct_ids,
 )
 
-_END = r"\r\n?|\n"
+_END = LINE_END.pattern
 _STRING = r'"(?:[^"\\\r\n]++|\\(?:\r\n|[\s\S]))*+"'
 _MARK = r"#(?:~\|?|\|)[ \t]*+"  # Obsolete, previous, or both.
 _STRINGS = rf"(?:(?:\s|{_MARK})*+{_STRING})++[ \t]*+(?:{_END})?"
@@ -76,6 +75,8 @@ class _Block(NamedTuple):
 
 
 class PoFile(CatalogFile):
+    counted_in = "line"
+
     def __init__(self, path: str, data: bytes | None) -> None:
         data = _new_file(path).encode() if data is None else data
         self.path, self._encoding = path, _charset(data)
@@ -105,7 +106,6 @@ class PoFile(CatalogFile):
             cause = "this is no catalog of settext's: it has no entry with an id (msgctxt)"
             plain = "no entry has an id (msgctxt); use the catalog that you were sent"
             raise FileError(cause, Place(path), plain=plain)
-        require_distinct_ids(entries, "line")
         named = re.search(r"(?m)^Language:[ \t]*(\S.*)", self._fields)
         super().__init__(path, data, entries, named[1].strip() if named else None)
 
@@ -156,7 +156,7 @@ class PoFile(CatalogFile):
         return Entry(
             id,
             values["msgid"],
-            values["msgstr"],
+            values["msgstr"] if values["msgstr"].strip() else "",
             needs_review,
             is_obsolete,
             notes and _notes(notes),

@@ -17,7 +17,7 @@ from typing import TypeVar
 
 from settext.core.errors import FileError, excerpt
 from settext.core.source import Place
-from settext.translation.catalog import CatalogFile, Entry, line_number, require_distinct_ids
+from settext.translation.catalog import CatalogFile, Entry, line_number
 
 CONTEXT = "script context"
 """Not just `context`, which people may have as a column of their own."""
@@ -75,7 +75,6 @@ class Sheet(CatalogFile):
         self.last = max(each.position or 0 for each in found) if found else self.header
         found.sort(key=lambda it: (it.is_obsolete, line_number(self.cell(it.position, ORDER))))
         entries = [each for each in found if each.has_work or not each.is_obsolete]
-        require_distinct_ids(entries, "row")
         super().__init__(path, data, entries, named[1] if named else None)
 
     @abstractmethod

@@ -14,7 +14,7 @@ from pathlib import Path
 from settext.core.errors import FileError
 from settext.core.languages import language_tag
 from settext.core.source import Place
-from settext.translation.catalog import CatalogFile, Entry, line_number, require_distinct_ids
+from settext.translation.catalog import CatalogFile, Entry, line_number
 from settext.translation.formats.csv import CsvRows, csv_with
 from settext.yarn.projects import language_of_table
 
@@ -50,7 +50,6 @@ class StringTable(CatalogFile):
         }
         below = range(self._header + 1, len(self._rows))
         entries = [self._entry(path, at) for at in below if self._is_line(at)]
-        require_distinct_ids(entries, "row")
         language = language_of_table(Path(path)) or self._language_of(entries)
         super().__init__(path, file.data, entries, language)
 
