@@ -58,3 +58,17 @@ def test_a_translation_of_spaces_is_empty(cli, file):
     extract(cli, "other.po", ["Hello."])
     translate("other.po", "Hej.")
     assert wrap(Script.load("a.txt")[0], catalog=[file, "other.po"])[0].text == "Hej."
+
+
+def test_a_build_refuses_files_that_would_share_their_entries(cli):
+    write({"en/town/intro.txt": ["Hi.|next|Shop."], "en/wood/intro.txt": ["Run!|next|Wolves."]})
+    cli("extract", "en/town", "-o", "pl.po")
+    translate("pl.po", "Hej.", "Sklep.")
+    for command in (
+        ("extract", "en", "-o", "pl.po"),
+        ("build", "en", "pl.po", "-o", "pl"),
+        ("check", "pl.po", "--against", "en"),
+    ):
+        result = cli(*command)
+        assert result.status == 2
+        assert "it would get the same ids as" in result.out + result.err

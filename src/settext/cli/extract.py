@@ -45,7 +45,7 @@ from settext.translation.merging import (
     with_distinct_ids,
 )
 from settext.translation.pairing import files_of, stems_of
-from settext.translation.units import file_name
+from settext.translation.units import by_file_name, file_name
 
 _DOUBTS_SHOWN = 20
 _OUR_ID = re.compile(r"(?:line|speaker):.+|.+(?<!:):[^:#]+#\d.*")
@@ -329,21 +329,11 @@ def _source_scripts(
         found = dict.fromkeys(wanted, wider)
         own -= set(map(real_path, found))
         files = found | {file: project for file in files if real_path(file) in own}
-    taken: dict[str, Path] = {}
-    for file in progress(list(files), "extracting"):
-        script = files[file].script(file)
-        _claim(taken, script, file)
+    scripts = by_file_name(files[it].script(it) for it in progress(list(files), "extracting"))
+    for file, script in zip(files, scripts.values(), strict=True):
         is_under = file.is_relative_to(root)
         name = file.relative_to(root).as_posix() if is_under else name_under(real_path(root), file)
         yield name, script
-
-
-def _claim(taken: dict[str, Path], script: Script, file: Path) -> str:
-    name = file_name(script).lower()
-    if taken.setdefault(name, file) != file:
-        cause = f"it would get the same ids as {taken[name]}; rename one, or name a narrower folder"
-        raise FileError(cause, Place(str(file)))
-    return name
 
 
 def _translated_scripts(
@@ -358,16 +348,11 @@ def _translated_scripts(
     project = Project([folder], None, arguments.encoding, known_names=stems)
     project.require_scripts()
     note_passed_over({k: v for k, v in project.passed_over.items() if v is not Reason.OTHER_KIND})
-    pairs, strays, taken = [], [], dict[str, Path]()
-    for file in project.script_files:
-        script = project.script(file)
-        if setup := by_name.get(_claim(taken, script, file)):
-            pairs.append((setup, script))
-        else:
-            strays.append(str(file))
+    scripts = by_file_name(map(project.script, project.script_files))
+    pairs = [(by_name[name], script) for name, script in scripts.items() if name in by_name]
     if not pairs:
         raise FileError("none of its files is named like one of the source's", Place(str(path)))
-    if strays:
+    if strays := [script.path for name, script in scripts.items() if name not in by_name]:
         note(f"not taken over, since the source has no such file: {first_few(strays)}")
     return pairs
 

@@ -34,7 +34,7 @@ from settext.script.settings import find_settings
 from settext.translation.applying import Applied, Replacer, TranslationError, apply_translations
 from settext.translation.catalog import Catalog, is_name_id
 from settext.translation.pairing import PairedCatalog, paired, stems_of
-from settext.translation.units import Name, Unit, file_name, names_in, units_in_line
+from settext.translation.units import Name, Unit, by_file_name, file_name, names_in, units_in_line
 
 
 @dataclass
@@ -98,12 +98,14 @@ def target_of(
     def place(file: Path) -> Path:
         return out / file.relative_to(root) if is_folder else out
 
-    project = Project([root], None, encoding, base, known_names=stems_of(catalog, *catalog.parts))
+    stems = stems_of(catalog, *catalog.parts)
+    project = Project([root], None, encoding, base, known_names=stems)
     project.require_scripts()
     language = options.get("language") or catalog.language
     chosen: DialogueOptions = {**options, "language": language, "slot": slot}
     # All are opened first, so that each knows the tables that it takes words from.
     scripts = {path: project.script(path) for path in project.script_files}
+    by_file_name(it for path, it in scripts.items() if path.stem.lower() in stems)
     files = [
         File(place(path), *translation_setups(it, chosen, settings)) for path, it in scripts.items()
     ]

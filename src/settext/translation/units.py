@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from settext.bugfables.names import PLACEHOLDER, speaker_name
 from settext.bugfables.tables import AREA_PAGE, FIELD_NAMES, PAGED_TABLES, TABLE_PAGE, Use, name_of
-from settext.core.errors import SetTextError, count
+from settext.core.errors import FileError, SetTextError, count
 from settext.core.source import Key, Place, Source, Span
 from settext.core.state import Pending, State
 from settext.layout.box import ANY_HEIGHT
@@ -159,6 +159,17 @@ def file_name(script: Script) -> str:
         if "/" in key or key in script.folder.tables:
             return "/".join([*path.parts[-key.count("/") - 2 : -1], path.stem])
     return path.stem
+
+
+def by_file_name(scripts: Iterable[Script]) -> dict[str, Script]:
+    """The names are in lower case. Two files of one name would take each other's translations."""
+    found: dict[str, Script] = {}
+    for script in scripts:
+        if (other := found.setdefault(file_name(script).lower(), script)) is not script:
+            advice = "rename one, or name a narrower folder"
+            cause = f"it would get the same ids as {other.path}; {advice}"
+            raise FileError(cause, Place(script.path))
+    return found
 
 
 def units_of(script: Script, binder: Binder) -> Iterator[Unit]:
