@@ -72,3 +72,11 @@ def test_a_build_refuses_files_that_would_share_their_entries(cli):
         result = cli(*command)
         assert result.status == 2
         assert "it would get the same ids as" in result.out + result.err
+
+
+@pytest.mark.parametrize("top", ["", "Dialogues0/Maps/"])
+def test_namesakes_are_checked_against_their_own_sources(cli, top):
+    for language, words in ("en", "Hello."), ("pl", "Hej."):
+        for flag, folder in enumerate(("town", "wood")):
+            write({f"{language}/{top}{folder}/intro.txt": [f"{words}|flag,{flag},true|"]})
+    assert cli("check", "pl", "--against", "en", "--json").json == []

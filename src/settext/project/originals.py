@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 
 from settext.bugfables.folders import folders_within
@@ -15,6 +16,7 @@ from settext.check.findings import Finding
 from settext.check.rules.translation import UNTRANSLATED
 from settext.core.errors import FileError
 from settext.core.files import real_path
+from settext.core.lists import grouped
 from settext.core.source import Place
 from settext.markup.binding import Binder
 from settext.markup.setup import Setup
@@ -46,15 +48,14 @@ class TranslationSource:
         if self._is_one_file:
             project.script(path)  # Says now if it cannot be read.
         self._files = {_name(file): file for file in found}
-        self._partners = {_name(file): file for file in (*unsure, *found)}
+        self._partners = grouped((*found, *unsure), lambda file: file_key(str(file)))
         self.paths = set(map(real_path, (*unsure, *found)))
         self.names = {stem for _, stem in self._files}
         """Whatever has the name of a source's script is a script too."""
 
     def original_of(self, file: Path) -> Script | None:
-        is_map, stem = _name(file)
-        partner = self._partners.get((is_map, stem)) or self._partners.get((not is_map, stem))
-        partner = self.root if self._is_one_file else partner
+        namesakes = [self.root] if self._is_one_file else self._partners[file_key(str(file))]
+        partner = max(namesakes, key=lambda it: _likeness(it, file), default=None)
         return self._project.script(partner) if partner else None
 
     def missing_from(
@@ -77,6 +78,12 @@ class TranslationSource:
                 if is_settext(script := self._project.script(file)) and len(script):
                     home = folder / "Maps" if is_map and not only_maps else folder
                     yield home / file.name, script, next(iter(present.values()))
+
+
+def _likeness(source: Path, file: Path) -> tuple[int, int]:
+    """Count the innermost folders that are named alike. Of equals, the shallowest is best."""
+    folders = [Path(os.path.abspath(it).lower()).parent.parts[::-1] for it in (source, file)]
+    return sum(takewhile(bool, map(str.__eq__, *folders))), -len(folders[0])
 
 
 def _name(file: Path) -> tuple[bool, str]:
