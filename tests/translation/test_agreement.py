@@ -80,3 +80,10 @@ def test_namesakes_are_checked_against_their_own_sources(cli, top):
         for flag, folder in enumerate(("town", "wood")):
             write({f"{language}/{top}{folder}/intro.txt": [f"{words}|flag,{flag},true|"]})
     assert cli("check", "pl", "--against", "en", "--json").json == []
+
+
+def test_a_name_may_have_a_number_sign(cli):
+    write({"a.toml": ['start = "|tail,Guard #2|Halt."']})
+    cli("extract", "a.toml", "-o", "pl.po", "--language", "pl")
+    translate("pl.po", "Guard #2", "Stój.")
+    assert cli("check", "pl.po", "--against", "a.toml", "--json").json == []

@@ -74,8 +74,8 @@ class Entry(NamedTuple):
 
 
 def is_name_id(entry_id: str) -> bool:
-    """A box of a file that is called `speaker` has a number."""
-    return entry_id.startswith(NAME_PREFIX) and "#" not in entry_id
+    """A box of a file that is called `speaker` has a `#` right after its line's id."""
+    return entry_id.startswith(NAME_PREFIX) and not re.search(r"[^\s:]#", entry_id)
 
 
 class Catalog:
