@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from catalogs import ALL_FORMATS, extract, records, translate
-from translator import write
+from translator import Translator, write
 
 from settext import Script, wrap
 
@@ -87,3 +87,13 @@ def test_a_name_may_have_a_number_sign(cli):
     cli("extract", "a.toml", "-o", "pl.po", "--language", "pl")
     translate("pl.po", "Guard #2", "Stój.")
     assert cli("check", "pl.po", "--against", "a.toml", "--json").json == []
+
+
+def test_the_editor_asks_only_for_markup_that_a_story_needs(cli):
+    line = "<i>So</i> [b]very[/b] [nomarkup]good[/nomarkup]<sprite=1>."
+    write({"a.yarn": ["title: Start", "---", f"{line} #line:a", "==="]})
+    cli("extract", "a.yarn", "-o", "pl.po", "--language", "pl")
+    translate("pl.po", "Tak [b]bardzo[/b] dobrze<sprite=1>.")
+    assert cli("check", "pl.po", "--against", "a.yarn", "--json").json == []
+    offered = Translator("pl.po", "a.yarn").view("line:a")["shown"]["unit"]["placeholders"]
+    assert [it["text"] for it in offered if it["is_needed"]] == ["[b]", "[/b]", "<sprite=1>"]

@@ -19,7 +19,8 @@ from settext.markup.tokens import COMMAND, command_name
 from settext.translation.catalog import is_name_id
 from settext.translation.pairing import AnyUnit
 from settext.translation.units import LINE_BREAKS, VALUES
-from settext.yarn.line_parser import MARKUP
+from settext.yarn.line_parser import MARKUP, TAG, tag_name
+from settext.yarn.markup import CHOICES
 
 TERM_FIELDS = {
     "items.name": "item",
@@ -64,11 +65,17 @@ def plain_settext(text: str, forms: slice = slice(None)) -> str:
     return PLACEHOLDER.sub("◆", COMMAND.sub(shown, text))
 
 
+def markup_name(markup: str) -> str:
+    """Return the name of the marker that something opens or closes, as a `Marker` has it."""
+    tag = TAG.fullmatch(markup)
+    return f"<{tag_name(tag)}>" if tag else re.split(r"[^\w-]", markup.lstrip("[/ "))[0]
+
+
 def plain_yarn(text: str, forms: slice = slice(None)) -> str:
     def shown(markup: re.Match[str]) -> str:
-        if markup[0].startswith(("[plural", "[ordinal", "[select")):
+        if (name := markup_name(markup[0])) in CHOICES:
             return "/".join(map("".join, _FORM.findall(markup[0])[forms]))
-        if re.match(r"[\[<]br\b", markup[0]):
+        if name in ("br", "<br>"):
             return "\n"
         return markup[1] or "◆" * markup[0].endswith(("}", "/]"))
 

@@ -40,13 +40,12 @@ from settext.yarn.tree import STRING, Line, Story, Variable, option_ids
 Names = tuple[tuple[str, str], ...]
 """Each speaker, and what the theme calls them."""
 
-_IS_MARKUP = re.compile(r"[\\\[\]{}]")
 _ESCAPED = re.compile(r"\\(\W)")
 _TABLE_LACKS = re.compile(r"\\([\\{}])")
 _IN_TABLE = re.compile(r'\\[\[\]:%"]|\\|\{[0-9]{1,6}\}|[{}]')
 _COLON = re.compile(r"\\.|:")
 _UNITY_STYLES = {f"<{name}>" for name in UNITY_TAGS - {"a", "link", "quad", "sprite"}}
-_FREE = {*CHOICES, "ruby", "br", "nomarkup", "character", *_UNITY_STYLES}
+FREE_MARKUP = {*CHOICES, "ruby", "br", "nomarkup", "character", *_UNITY_STYLES}
 """Each language uses these as it needs them."""
 _HALF_A_TAG = re.compile(r"(?<!<)<(?!<| ?\d)|(?<![->\s])>(?!>)")
 
@@ -78,10 +77,14 @@ def story_units(story: Story, splits_speakers: bool, names: Names) -> dict[str, 
         is_option = line.id in options
         speaker, text = _split(line) if splits_speakers and not is_option else ("", line.text)
         if speaker and (name_id := NAME_PREFIX + speaker) not in units:
-            in_theme = _IS_MARKUP.sub(r"\\\g<0>", called.get(_unescaped(speaker), ""))
+            in_theme = as_letters(called.get(_unescaped(speaker), ""))
             units[name_id] = StoryUnit(name_id, in_theme or speaker, line)
         units[f"line:{line.id}"] = StoryUnit(f"line:{line.id}", text, line, speaker, is_option)
     return units
+
+
+def as_letters(text: str) -> str:
+    return re.sub(r"[\\\[\]{}]", r"\\\g<0>", text)
 
 
 def _unescaped(name: str) -> str:
@@ -362,7 +365,7 @@ def _stray_brackets(text: str, pieces: list[Piece]) -> list[int]:
 
 
 def _kept_markers(pieces: list[Piece]) -> list[Marker]:
-    return [each for each in pieces if isinstance(each, Marker) and each.name not in _FREE]
+    return [each for each in pieces if isinstance(each, Marker) and each.name not in FREE_MARKUP]
 
 
 def _chooser(marker: Marker) -> list[Slot]:

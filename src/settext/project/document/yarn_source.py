@@ -40,11 +40,14 @@ from settext.runtime.yarn_passages import passage_of
 from settext.script.script import StoryScript
 from settext.script.settings import cast_of
 from settext.translation.catalog import NAME_PREFIX, Catalog, CatalogFile, Entry, TranslatorNotes
+from settext.translation.glossary import markup_name
 from settext.translation.pairing import PairedCatalog, Partner, Texts
 from settext.translation.story import (
+    FREE_MARKUP,
     StoryUnit,
     Translation,
     as_in_table,
+    as_letters,
     line_area,
     partners_in,
     source_of,
@@ -57,8 +60,6 @@ from settext.yarn.machine import Say
 from settext.yarn.markup import MarkupWarning, mark_up, speaker_in
 
 _TO_KEEP = re.compile(rf"\\.|({MARKUP})")
-_GRAMMAR = re.compile(r"\[\s*(?:plural|ordinal|select|ruby|/ruby|br)\b|(?i:<br\b)")
-_SIGNS = re.compile(r"[\[\]{}\\]")
 _PLAYED = "<the unit>"
 
 
@@ -162,7 +163,8 @@ class YarnSource(CatalogSource):
             it for it, _ in _TO_KEEP.findall(unit.text) if it and not unit.is_name
         )
         return [
-            Placeholder(it, _meaning(it, values.get(it)), not _GRAMMAR.match(it)) for it in found
+            Placeholder(it, _meaning(it, values.get(it)), markup_name(it) not in FREE_MARKUP)
+            for it in found
         ]
 
     def findings(self, id: str, catalog: PairedCatalog) -> Iterable[Finding]:
@@ -188,7 +190,7 @@ class YarnSource(CatalogSource):
             with warnings.catch_warnings(action="ignore", category=MarkupWarning):
                 said = passage_of(Say(line, values), setup, role)
             # Markup that cannot be read is drawn as letters, so that the box keeps up with typing.
-            attempts = unfinished, _SIGNS.sub(r"\\\g<0>", unfinished)
+            attempts = unfinished, as_letters(unfinished)
             for words in attempts if unfinished and line.id == unit.line.id else ():
                 with suppress(MarkupError, SetTextError, IndexError):
                     raw, style = RawText(words, line.span.pin()), setup.style_for(role)
