@@ -97,3 +97,16 @@ def test_the_editor_asks_only_for_markup_that_a_story_needs(cli):
     assert cli("check", "pl.po", "--against", "a.yarn", "--json").json == []
     offered = Translator("pl.po", "a.yarn").view("line:a")["shown"]["unit"]["placeholders"]
     assert [it["text"] for it in offered if it["is_needed"]] == ["[b]", "[/b]", "<sprite=1>"]
+
+
+def test_a_story_may_have_a_file_named_like_the_common_lines(cli):
+    write({"story/CommonDialogue.yarn": ["title: Start", "---", "Hello.", "==="]})
+    assert list(Script.load("story")) == ["Start"]
+    assert cli("extract", "story", "-o", "pl.po").status == 0
+
+
+@pytest.mark.parametrize("folder", [".cache", "node_modules"])
+def test_a_story_that_no_tool_reads_makes_no_story_of_a_folder(cli, folder):
+    write({"en/a.txt": ["Hello.|next|Bye."], f"en/{folder}/b.yarn": ["title: A", "---", "==="]})
+    assert cli("extract", "en", "-o", "pl.po").status == 0
+    assert cli("build", "en", "pl.po", "-o", "pl").status == 0

@@ -179,8 +179,8 @@ def _is_language_folder(folder: Path) -> bool:
 @partial(until_changed, notes=False)  # Else each new file beside a loose script would be news.
 def _has_common_lines(folder: Path) -> bool:
     with file_errors(folder):
-        names = map(str.lower, os.listdir(folder))
-    return any(name.rsplit(".", 1)[0] == "commondialogue" for name in names)
+        names = set(map(str.lower, os.listdir(folder)))
+    return any(f"commondialogue{ending}" in names for ending in LINE_FILE_ENDINGS)
 
 
 @until_changed

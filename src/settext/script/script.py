@@ -450,9 +450,11 @@ class Loader:
         """Say if this is a Yarn file or project, or a folder that has some and is no game's."""
         if not os.path.isdir(path):
             return path.suffix.lower() in STORY_SUFFIXES
-        files = (name.lower() for _, _, names in os.walk(path) for name in names)
-        is_game = folders_within(path, self.settings(path).base)
-        return not is_game and any(name.endswith(STORY_SUFFIXES) for name in files)
+        if folders_within(path, self.settings(path).base):
+            return False
+        from settext.yarn.projects import has_stories
+
+        return has_stories(path)
 
     def source(self, path: Path, settings: Settings) -> Source:
         """Return the whole of a file."""

@@ -68,6 +68,10 @@ def files_in(folder: Path) -> list[Path]:
     return [file for file in _matching(folder, ["*.yarn"]) if os.path.isfile(file)]
 
 
+def has_stories(folder: Path) -> bool:
+    return bool(stories_under(folder) or _matching(folder, ["**/*.yarnproject"]))
+
+
 def stories_under(folder: Path) -> list[Path]:
     """Return every `.yarn` file at any depth, whichever project it is in."""
     return _matching(folder, _EVERY_STORY)
