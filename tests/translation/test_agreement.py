@@ -110,3 +110,12 @@ def test_a_story_that_no_tool_reads_makes_no_story_of_a_folder(cli, folder):
     write({"en/a.txt": ["Hello.|next|Bye."], f"en/{folder}/b.yarn": ["title: A", "---", "==="]})
     assert cli("extract", "en", "-o", "pl.po").status == 0
     assert cli("build", "en", "pl.po", "-o", "pl").status == 0
+
+
+def test_a_listed_script_is_no_catalog_whatever_its_ending(cli):
+    write({"settext.toml": ['scripts = ["*.csv"]'], "a.csv": ["Hello."]})
+    assert cli("check", "a.csv").status == 0
+    assert cli("extract", "a.csv", "-o", "pl.po").status == 0
+    translate("pl.po", "Hej.")
+    assert cli("build", "a.csv", "pl.po", "-o", "b.csv").status == 0
+    assert Path("b.csv").read_text() == "Hej."

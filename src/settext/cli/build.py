@@ -22,7 +22,7 @@ from settext.project.building import Build, BuildStatus, File, Target, replaced,
 from settext.project.destination import Replacement
 from settext.project.project import Project, heading
 from settext.translation.catalog import Catalog, Entry
-from settext.translation.files import ENDINGS, is_catalog, read_catalog
+from settext.translation.files import ENDINGS, is_catalog, names_catalog, read_catalog
 from settext.translation.glossary import word_counts
 from settext.translation.merging import common_language, merged_for_build
 
@@ -53,7 +53,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    if is_catalog(arguments.source):
+    if names_catalog(arguments.source):
         raise UsageError("the source comes first: settext build SOURCE FILE -o OUT")
     if not Project(base=arguments.base).needs_build(Path(one_path(arguments.source))):
         raise UsageError(

@@ -33,7 +33,7 @@ from settext.project.discovery import doubtful
 from settext.project.project import heading
 from settext.script.script import Script
 from settext.translation.catalog import CatalogFile
-from settext.translation.files import in_pages, is_catalog, names_catalog, open_file
+from settext.translation.files import in_pages, names_catalog, open_file
 
 _WIDEN = "If it should have those files too, run 'settext extract' on the whole source."
 
@@ -201,7 +201,7 @@ def _texts(script: Script, original: Script | None) -> Iterator[tuple[str, str]]
 
 def _check_catalogs(paths: list[str], arguments: Namespace, outcome: Outcome) -> None:
     """Build each in memory, and write nothing."""
-    if not arguments.against or is_catalog(arguments.against):
+    if not arguments.against or names_catalog(arguments.against):
         raise UsageError(
             "a catalog is checked against the files that it was extracted from: "
             f"settext check {paths[0]} --against SOURCE"

@@ -31,7 +31,7 @@ from settext.script.recognition import Reason
 from settext.script.script import Script, wanted_slot
 from settext.script.texts import is_settext
 from settext.translation.catalog import Catalog, CatalogFile, Entry
-from settext.translation.files import ENDINGS, in_pages, is_catalog, open_file
+from settext.translation.files import ENDINGS, in_pages, is_catalog, names_catalog, open_file
 from settext.translation.formats.string_table import NEW_TABLE
 from settext.translation.importing import Imported, imported_from, with_imported
 from settext.translation.merging import (
@@ -100,7 +100,7 @@ def run(arguments: Namespace) -> int:
     if not arguments.sources and len(arguments.translated) > 1:  # As in `--from OTHER SOURCE`.
         arguments.sources = [arguments.translated.pop()]
     paths, origins = distinct_paths(arguments.sources), distinct_paths(arguments.translated)
-    if not paths or any(map(is_catalog, paths)):
+    if not paths or any(map(names_catalog, paths)):
         raise UsageError("SOURCE is the script, and the catalog comes after -o")
     before = read_bytes(path) if os.path.isfile(path) else None
     file = open_file(path, before or None)
