@@ -119,3 +119,12 @@ def test_a_listed_script_is_no_catalog_whatever_its_ending(cli):
     translate("pl.po", "Hej.")
     assert cli("build", "a.csv", "pl.po", "-o", "b.csv").status == 0
     assert Path("b.csv").read_text() == "Hej."
+
+
+def test_a_decimal_comma_is_refused_before_it_is_built(cli):
+    extract(cli, "de.po", ["A |size,0.8|small|size,1| one."])
+    translate("de.po", "Ein |size,0,8|kleines|size,1| Ding.")
+    (found,) = cli("check", "de.po", "--against", "a.txt", "--json").json
+    assert (found["column"], found["message"]) == (12, "this comma makes two parameters of 0,8")
+    assert cli("build", "a.txt", "de.po", "-o", "b.txt").status == 1
+    assert cli("check", "b.txt", "--against", "a.txt").status == 0

@@ -4,13 +4,13 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from settext.bugfables.limits import not_shown
 from settext.core.errors import SetTextError, excerpt
 from settext.core.lists import grouped, unmatched
-from settext.core.source import Source
+from settext.core.source import Source, read_decimal
 from settext.markup.binding import Binder
 from settext.markup.commands import EFFECTS
 from settext.markup.kinds import OUT_OF_PARAMETER
@@ -116,8 +116,35 @@ def _commands(unit: Unit, ours: list[BoundToken], theirs: list[BoundToken]) -> E
             yield each.span.start, "plural takes its variable alone, as in |plural,purse,…|"
     ours = [each for each in ours if each.call]
     yield from _styles(ours, theirs)
+    yield from (it for pair in counterparts(ours, theirs) for it in decimal_comma(*pair))
     if "ignorenext" in unit.line.text.lower() and len(ours) != len(theirs):
         yield 0, "this line's |ignorenext| counts commands, so none may be added or left out"
+
+
+def counterparts(
+    ours: list[BoundToken], theirs: list[BoundToken]
+) -> Iterator[tuple[BoundToken, BoundToken | None]]:
+    """Yield each command that the source does not have as written, with the one it replaces."""
+    replaced = unmatched(theirs, ours, lambda each: each.text)
+    by_name = grouped((each for each in replaced if each.arguments), lambda each: each.name)
+    for each in unmatched(ours, theirs, lambda each: each.text):
+        found = by_name[each.name] if each.arguments else None
+        yield each, found.pop(0) if found else None
+
+
+def decimal_comma(ours: BoundToken, theirs: BoundToken | None) -> Errors:
+    """Find a parameter that is really the decimals of the source's number."""
+    mine, wanted = [each.strip() for each in ours.arguments], theirs.arguments if theirs else []
+    differing = (at for at, each in enumerate(wanted) if mine[at] != each)
+    for at in islice(differing, 1) if len(mine) > len(wanted) else ():
+        if (
+            ".".join(halves := mine[at : at + 2]) == wanted[at]
+            and read_decimal(wanted[at]) is not None
+        ):
+            yield (
+                ours.comma_before(at + 1),
+                f"this comma makes two parameters of {','.join(halves)}",
+            )
 
 
 def _numbers(numbers: list[tuple[int, int]], count: int) -> Errors:

@@ -85,6 +85,9 @@ class BoundToken(NamedTuple):
         """Whether it holds for the words that follow, as a line break does not."""
         return self.category is Category.STYLE and self.name not in LINE_BREAKS
 
+    def comma_before(self, argument: int) -> int:
+        return self.span.start + len(",".join(self.text.split(",")[: argument + 1]))
+
     def nested(self) -> list[Nested]:
         """Return the texts of its bubbles, options and captions."""
         found = self.call.references() if self.call else ()

@@ -15,7 +15,7 @@ from settext.bugfables.limits import ANIMATIONS
 from settext.check.findings import Finding, TextRange
 from settext.check.rules.translation import MISMATCH
 from settext.core.errors import SetTextError, UnclosedCommandError, excerpt
-from settext.core.lists import grouped, unmatched
+from settext.core.lists import grouped
 from settext.core.matching import MatchItem, in_order, match
 from settext.core.source import Place, Source, Span, read_decimal
 from settext.markup.binding import Binder, BoundCommand
@@ -24,7 +24,7 @@ from settext.markup.kinds import OUT_OF_PARAMETER
 from settext.markup.tokens import COMMAND, CommandToken
 from settext.markup.values import Choices, Entity, LineRef, Nested
 from settext.script.script import Script
-from settext.translation.applying import lacking
+from settext.translation.applying import counterparts, decimal_comma, lacking
 from settext.translation.glossary import plain_settext
 from settext.translation.units import BoundToken, bound, values_in
 
@@ -59,11 +59,6 @@ def _range(token: BoundToken | None) -> TextRange | None:
     return token and TextRange(token.span.place, len(token.text))
 
 
-def _comma_before(command: BoundToken, parameter: int) -> Place:
-    before = ",".join(command.text.split(",")[: parameter + 1])
-    return command.span.shifted(len(before)).place
-
-
 def bare_words(text: str) -> str:
     """Return a text as the player reads it, without its spaces."""
     return "".join(plain_settext(text).split())
@@ -94,7 +89,7 @@ def differences(ours: Source, theirs: Source, names: "KnownNames") -> Iterator[F
         mine, wanted = (list(commands_in(each.text, Span(each), binder)) for each in (ours, theirs))
     except SetTextError:
         return  # Reported in its own right, and it makes a comparison meaningless.
-    for each, counterpart in _counterparts(mine, wanted):
+    for each, counterpart in counterparts(mine, wanted):
         for error in _parameter_errors(each, counterpart, names):
             shown = counterpart and _in_its_place(each, mine, counterpart, wanted)
             yield error._replace(counterpart=_range(shown))
@@ -354,17 +349,6 @@ def _characters(command: BoundToken) -> dict[str, str]:
     }
 
 
-def _counterparts(
-    ours: list[BoundToken], theirs: list[BoundToken]
-) -> Iterator[tuple[BoundToken, BoundToken | None]]:
-    """Yield each command that the source does not have as written, with the one it replaces."""
-    replaced = unmatched(theirs, ours, lambda each: each.text)
-    by_name = grouped((each for each in replaced if each.arguments), lambda each: each.name)
-    for each in unmatched(ours, theirs, lambda each: each.text):
-        found = by_name[each.name] if each.arguments else None
-        yield each, found.pop(0) if found else None
-
-
 def _parameter_errors(
     ours: BoundToken, theirs: BoundToken | None, names: KnownNames
 ) -> Iterator[Finding]:
@@ -377,10 +361,8 @@ def _parameter_errors(
     if _empty_parts(ours) > (_empty_parts(theirs) if theirs else 0):
         message = f"{excerpt(ours.text)} has an empty text, where the source has words"
         yield _mismatch(ours, message, hint="Write the words after the @.")
-    if theirs and (index := _decimal_comma(arguments, theirs.arguments)):
-        number = ",".join(arguments[index - 1 : index + 1])
-        message = f"this comma makes two parameters of {number}"
-        place = _comma_before(ours, index)
+    for offset, message in decimal_comma(ours, theirs):
+        place = ours.span.source.place(offset)
         yield Finding(place, MISMATCH, message, hint="Write a point for decimals.")
     if meaning(ours.call):
         return  # Compared whole.
@@ -410,15 +392,6 @@ def _parameter_errors(
         if not (is_same or word in own_words or names.has_word(word)):
             message = f"'{excerpt(word)}' is no name or keyword that the source knows{source}"
             yield _mismatch(ours, message, hint=_NAME)
-
-
-def _decimal_comma(ours: list[str], theirs: list[str]) -> int | None:
-    """Return the index of a parameter that is really the decimals of the source's number."""
-    for index, (mine, wanted) in enumerate(zip(ours, theirs, strict=False)):
-        if mine != wanted:
-            is_split = ".".join(ours[index : index + 2]) == wanted and len(ours) > len(theirs)
-            return index + 1 if is_split and read_decimal(wanted) is not None else None
-    return None
 
 
 def _is_word(text: str) -> bool:
@@ -464,5 +437,5 @@ def _cut(command: BoundToken, index: int) -> Finding:
         message = f"this comma cuts the bubble after '{before[1:]}' and makes '{after}' the speaker"
     else:
         message = f"this comma cuts the label after '{before[1:]}', so it loses '{after}'"
-    place = _comma_before(command, index)
+    place = command.span.source.place(command.comma_before(index))
     return Finding(place, MISMATCH, message, hint=_COMMA, explains=command.span.place)
