@@ -2,15 +2,15 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from contextlib import ExitStack
 from pathlib import Path
 
+from settext.bugfables.names import slot_named, slot_number
 from settext.bugfables.unity import unpack
 from settext.cli.options import one_path
 from settext.cli.output import note, require, say
 from settext.core.errors import FileError, UsageError, count, first_few
-from settext.core.files import file_errors, real_path
-from settext.core.languages import GAME_LANGUAGES, language_tag
+from settext.core.files import real_path, write_together
+from settext.core.languages import GAME_LANGUAGES
 from settext.core.source import Place
 
 
@@ -24,7 +24,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     require("UnityPy", "unity", "import")
-    language = _language_number(arguments.language)
+    if not (slot := slot_named(arguments.language)):
+        known = f"give a number, or one of {', '.join(GAME_LANGUAGES)}"
+        raise UsageError(f"the game has no language '{arguments.language}'; {known}")
+    language = slot_number(slot)
     files, assumed, passed_over = unpack(Path(one_path(arguments.source)), language)
     out: Path = arguments.out
     for relative in files:
@@ -35,15 +38,8 @@ def run(arguments: Namespace) -> int:
         if not real_path(target).is_relative_to(real_path(out)):
             cause = f"a link leads out of {out}, so nothing was written"
             raise FileError(cause, Place(str(target)))
-    with ExitStack() as undo:  # Half an import would block the next try.
-        for relative, data in files.items():
-            target = out / relative
-            with file_errors(target.parent, "write it"):
-                target.parent.mkdir(parents=True, exist_ok=True)
-            with file_errors(target, "write it"), target.open("xb") as file:
-                undo.callback(target.unlink)
-                file.write(data)
-        undo.pop_all()
+    # Half an import would block the next try.
+    write_together({out / path: data for path, data in files.items()}, makes_folders=True)
     fonts = sum(relative.suffix in (".ttf", ".otf") for relative in files)
     texts = sum(relative.suffix == ".txt" for relative in files)
     say(f"wrote {count(texts, 'text file')} and {count(fonts, 'font')} to {out}")
@@ -53,13 +49,3 @@ def run(arguments: Namespace) -> int:
     if passed_over:
         note(f"passed over {first_few(passed_over)} (not among the game's maps and tables)")
     return 0
-
-
-def _language_number(language: str) -> int:
-    tag = language_tag(language)
-    if tag in GAME_LANGUAGES:
-        return GAME_LANGUAGES.index(tag)
-    if tag.isdecimal() and len(tag) <= 3:
-        return int(tag)
-    known = ", ".join(GAME_LANGUAGES)
-    raise UsageError(f"the game has no language '{language}'; give a number, or one of {known}")
