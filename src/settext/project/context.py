@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from settext.bugfables.names import speaker_name
 from settext.bugfables.tables import Use
+from settext.core.lists import grouped
 from settext.core.source import FilePosition, Key, Source, Span
 from settext.markup.binding import Binder, BoundCommand
 from settext.markup.commands.state import TUTORIAL_LINE
@@ -24,6 +25,7 @@ from settext.markup.values import Role
 from settext.project.link_labels import ways_from
 from settext.project.words import words_in_line, words_in_markup
 from settext.script.links import (
+    Access,
     LineLink,
     StateKey,
     accesses,
@@ -95,9 +97,7 @@ class LineContext:
         self._known_turns: dict[tuple[object, ...], list[_Turn]] = {}
         self._said: dict[object, tuple[str, str]] = {}
         self._ways_from, self._sets = cache(ways_from), cache(self._sets_in)
-        self._boxes: dict[FilePosition, list[Unit]] = defaultdict(list)
-        for unit in (each for each in units if not each.depth):
-            self._boxes[unit.line.position].append(unit)
+        self._boxes = grouped((it for it in units if not it.depth), lambda it: it.line.position)
 
     @cached_property
     def _scripts(self) -> list[tuple[Script, Binder]]:
@@ -110,11 +110,8 @@ class LineContext:
 
     @cached_property
     def _into(self) -> dict[FilePosition, list[tuple[LineLink, Script, Binder]]]:
-        into = defaultdict(list)
-        for script, binder in self._scripts:
-            for link in link_graph(script, binder).links:
-                into[link.target.position].append((link, script, binder))
-        return dict(into)
+        links = ((it, *each) for each in self._scripts for it in link_graph(*each).links)
+        return dict(grouped(links, lambda it: it[0].target.position))
 
     def _turns(self, line: Source, script: Script, binder: Binder, depth: int = 0) -> list[_Turn]:
         if turns := self._known_turns.get(line[:4]):
@@ -225,20 +222,17 @@ class LineContext:
         """Return the commands that last set a value on the ways to a unit."""
         places, found = [(unit.line, unit.extent[1])], []
         for line, offset in islice(places, _REACH):
-            spans = self._sets(line.path).get((line.line, line.column, key), [])
-            if earlier := [it.start for it in spans if it.start < offset]:
+            sets = self._sets(line.path).get((line.position, key), [])
+            if earlier := [it.span.start for it in sets if it.span.start < offset]:
                 found += COMMAND.findall(line.text, earlier[-1])[:1]
             else:
                 links = self._into.get(line.position, [])[:_REACH]
                 places += ((it.line, it.span.start + 1) for it, _, _ in links)
         return [*dict.fromkeys(found)]
 
-    def _sets_in(self, path: str) -> dict[tuple[int, int, StateKey], list[Span]]:
-        sets, setup = defaultdict(list), self._setups.get(path)
-        for each in accesses(setup.script, setup.binder) if setup else ():
-            if each.sets:
-                sets[each.line.line, each.line.column, each.subject].append(each.span)
-        return sets
+    def _sets_in(self, path: str) -> dict[tuple[FilePosition, StateKey], list[Access]]:
+        found = accesses(setup.script, setup.binder) if (setup := self._setups.get(path)) else ()
+        return grouped((it for it in found if it.sets), lambda it: (it.line.position, it.subject))
 
     def _last_box(self, line: Source, offset: int) -> Unit | None:
         """Return the last words of a line before an offset, or those of a line that it inserts."""

@@ -1,6 +1,5 @@
 """Opens a catalog's file by the ending of its name. `FORMATS` is the one list of formats."""
 
-import hashlib
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +14,7 @@ from settext.core.files import how_to_get, located, read_bytes, stamp_of
 from settext.core.languages import language_tag
 from settext.core.source import Place
 from settext.markup.tokens import COMMAND
+from settext.script.outline import digest
 from settext.script.settings import find_settings
 from settext.translation.catalog import Catalog, CatalogFile, Entry
 from settext.translation.formats.po import PoFile
@@ -154,4 +154,4 @@ def digest_of(catalog: Catalog) -> str:
         for each in catalog.entries
         if not each.is_obsolete
     )
-    return hashlib.sha256(ascii(words).encode()).hexdigest()[:16]
+    return digest(ascii(words), 16)

@@ -5,7 +5,6 @@ A unit's boxes depend on the lines that lead into it, so only those are built wi
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -21,6 +20,7 @@ from settext.check.linked import Line, LinkedFiles
 from settext.check.outcome import Outcome
 from settext.core.errors import SetTextError, first_few
 from settext.core.files import real_path
+from settext.core.lists import grouped
 from settext.core.source import Source, Span, as_key
 from settext.core.state import State
 from settext.draw.context import View
@@ -133,10 +133,7 @@ class SetTextSource(CatalogSource):
 
     @cached_property
     def _ids_in(self) -> dict[Line, list[str]]:
-        ids = defaultdict(list)
-        for unit in self._units.values():
-            ids[self._line_of(unit)].append(unit.id)
-        return ids
+        return grouped(self._units, lambda id: self._line_of(self._units[id]))
 
     def paired(self, catalog: Catalog) -> PairedCatalog:
         return paired(

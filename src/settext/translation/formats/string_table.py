@@ -5,7 +5,6 @@ It does not hold the source's words, only a *lock* made from them, which is its 
 
 import codecs
 import csv
-import hashlib
 import io
 import re
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from pathlib import Path
 from settext.core.errors import FileError
 from settext.core.languages import language_tag
 from settext.core.source import Place
+from settext.script.outline import digest
 from settext.translation.catalog import CatalogFile, Entry, line_number
 from settext.translation.formats.csv import CsvRows, csv_with
 from settext.yarn.projects import language_of_table
@@ -29,7 +29,7 @@ _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def lock_of(text: str) -> str:
-    return hashlib.sha256(text.strip().encode()).hexdigest()[:8]
+    return digest(text.strip(), 8)
 
 
 def is_kept(entry: Entry) -> bool:
