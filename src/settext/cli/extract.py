@@ -261,7 +261,7 @@ def _tally(counts: Mapping[str, int]) -> str:
 
 def _settext_files(
     request: SourceRequest, paths: list[Path], catalogs: Sequence[Catalog], arguments: Namespace
-) -> Iterator[tuple[str, File, bool]]:
+) -> Iterator[tuple[File, bool]]:
     """The first catalog is the one that is written."""
     if (catalog := catalogs[0]).is_table:
         cause = f"a string table is for a Yarn story, and {request.path} is none"
@@ -276,7 +276,7 @@ def _settext_files(
         for error in _unreadable_lines(setup):
             report(error, "warning")
         is_inside = real_path(script.path) in named or file_name(script).lower() in covered
-        yield name, File(Path(name), setup, shown), is_inside
+        yield File(Path(name), setup, shown), is_inside
 
 
 def _unreadable_lines(setup: Setup) -> Iterator[SetTextError]:

@@ -150,7 +150,7 @@ def source_of_part(
     paths: list[Path],
     file: CatalogFile,
     others: Iterable[Catalog],
-    scripts: Iterable[tuple[str, File, bool]],
+    scripts: Iterable[tuple[File, bool]],
 ) -> tuple[CatalogSource, set[str]]:
     """Open what `extract` reads, and name those of its files that the catalog leaves out.
 
@@ -161,9 +161,9 @@ def source_of_part(
     if strays := [path for path in paths if not project.is_story(path)]:
         if len(strays) < len(paths):
             raise FileError("it is no Yarn story, as the other paths are", Place(str(strays[0])))
-        files = sorted(scripts, key=lambda each: not each[2])
-        outside = {name for name, _, is_inside in files if not is_inside}
-        return SetTextSource((each[:2] for each in files), request.options), outside
+        files = sorted(scripts, key=lambda each: not each[1])
+        outside = {file.path.as_posix() for file, is_inside in files if not is_inside}
+        return SetTextSource([file for file, _ in files], request.options), outside
     story, *more = stories_at(paths, project.loader)
     if more:
         cause = f"it is of another story than {story.asked[0]}, and a catalog is for one"

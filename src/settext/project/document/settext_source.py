@@ -5,7 +5,7 @@ A unit's boxes depend on the lines that lead into it, so only those are built wi
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
@@ -77,24 +77,18 @@ class SetTextSource(CatalogSource):
     partners = staticmethod(partners)
 
     def __init__(
-        self,
-        named: Iterable[tuple[str, File]],
-        options: DialogueOptions,
-        copies: Mapping[Path, Path] = {},
+        self, files: list[File], options: DialogueOptions, copies: Mapping[Path, Path] = {}
     ) -> None:
-        """Each file comes after its name in the catalog. A build would also make the `copies`."""
-        self._copies = copies
-        self._file_names, self._files = dict[str, str](), dict[str, File]()
-        for name, file in named:
-            path = file.source.script.path
-            self._file_names[path], self._files[path] = name, file
-        self._all = files = list(self._files.values())
+        """A file's path is its name in the catalog. A build would also make the `copies`."""
+        self._all, self._copies = files, copies
+        self._files = {each.source.script.path: each for each in files}
         self._originals = {path: replace(it, shown=it.source) for path, it in self._files.items()}
         self.original, self.shown = files[0].source, files[0].shown
         self.all_shown = [each.shown for each in files]
         self._names = names_shown((each.source for each in files), options)
         units = [unit for file in files for line in file.units.values() for unit in line]
-        self._units, name_of = {unit.id: unit for unit in units}, self._file_names
+        self._units = {unit.id: unit for unit in units}
+        self._file_names = name_of = {at: it.path.as_posix() for at, it in self._files.items()}
         self._context = LineContext([each.source for each in files], units)
         self._speakers = said = {it.id: self._context.speaker(it) for it in units}
         self.units = [
@@ -117,12 +111,12 @@ class SetTextSource(CatalogSource):
         # Nothing is written. The settings are those of a build that goes beside the catalog.
         is_inside = real_path(source) in real_path(Path(catalog.path)).parents
         out = Path(f"{real_path(source) if is_inside else catalog.path}.built{source.suffix}")
-        target, named = target_of(source, out, options, catalog, encoding, base), []
+        target = target_of(source, out, options, catalog, encoding, base)
         for file in target.files:
             folder = folder_around(path := Path(file.source.script.path))
             root = folder.path if folder else source if os.path.isdir(source) else source.parent
-            named.append((Path(os.path.relpath(path, root)).as_posix(), file))
-        return cls(named, options, target.copies)
+            file.path = Path(os.path.relpath(path, root))
+        return cls(target.files, options, target.copies)
 
     @cached_property
     def _links(self) -> LinkedFiles:
