@@ -107,7 +107,7 @@ class Trial(Build):
             file = self.files[unit.line.path]
             letters = self.missing_letters(unit) if file.replacer else {}
             gone = {part for it, near in letters.items() if near is not None for part in it}
-            found = unit_findings(unit, self.catalog, file.shown, self.errors)
+            found = unit_findings(unit, self.catalog, file.shown, self.errors(unit))
             yield from (it for it in found if not (it.rule is MISSING_GLYPH and it.item in gone))
 
     def findings(self) -> list[Finding]:

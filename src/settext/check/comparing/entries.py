@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from settext.check.comparing.strings import bare_words, from_difference, needs_translating
+from settext.check.comparing.strings import from_difference, needs_translating
 from settext.check.findings import Finding
 from settext.check.rules.display import missing_glyphs
 from settext.check.rules.translation import MISMATCH, OUTDATED, UNTRANSLATED, Undone
@@ -12,10 +12,10 @@ from settext.markup.setup import Setup
 from settext.script.texts import ScriptText
 from settext.translation.catalog import Catalog, Entry, is_name_id
 from settext.translation.formats.string_table import is_kept
-from settext.translation.glossary import plain_yarn
+from settext.translation.glossary import plain_settext, plain_yarn
 from settext.translation.pairing import AnyUnit, PairedCatalog
 from settext.translation.story import StoryUnit, Translation
-from settext.translation.units import Name, Unit
+from settext.translation.units import Name
 
 _STALE = "Run 'settext extract' again. It marks the translation for review."
 _BARS = "Remove them. A name shows as it is written."
@@ -29,31 +29,31 @@ def place_in(catalog: Catalog, entry: Entry, offset: int = 0) -> Place:
 
 
 def unit_findings(
-    unit: Unit,
-    catalog: PairedCatalog,
-    setup: Setup,
-    errors: Callable[[Unit], Iterable[tuple[int, str]]],
+    unit: AnyUnit, catalog: PairedCatalog, setup: Setup, errors: Iterable[tuple[int, str]] = ()
 ) -> Iterator[Finding]:
-    """`errors` gives what keeps its translation out of a build, each after its offset."""
-    if undone := _undone(unit, catalog, bare_words):
+    """`errors` keep its translation out of use. Each comes after its offset."""
+    is_story = setup.script.is_story
+    if undone := _undone(unit, catalog, plain_yarn if is_story else plain_settext):
         yield undone
     elif entry := catalog.entry_at(unit.id):
-        for offset, message in errors(unit):
-            place = place_in(catalog, entry, offset)
-            yield Finding(place, MISMATCH, message, tool_advice=_IN_BUILD)
-        yield from _missing_letters(entry, unit, catalog, setup)
+        for offset, message in errors:
+            place, advice = place_in(catalog, entry, offset), _IN_PLAY if is_story else _IN_BUILD
+            yield Finding(place, MISMATCH, message, tool_advice=advice)
+        # To that rule, a bar starts a command.
+        text = Source(entry.translation.replace("|", " ") if is_story else entry.translation)
+        for finding in missing_glyphs(ScriptText(text), setup):
+            if finding.item not in unit.text:
+                offset = text.offset_of(finding.place) or 0
+                yield finding._replace(place=place_in(catalog, entry, offset))
 
 
 def name_findings(names: Iterable[Name], catalog: PairedCatalog, setup: Setup) -> Iterator[Finding]:
     for name in names:
-        entry = catalog.entry_at(name.id)
-        if undone := _undone(name, catalog, bare_words):
-            yield undone
-        elif entry and "|" in entry.translation:
+        if (entry := catalog.entry_at(name.id)) and "|" in (catalog.translation_at(name.id) or ""):
             place = place_in(catalog, entry, entry.translation.index("|"))
             yield Finding(place, MISMATCH, "a name takes no commands", hint=_BARS)
-        elif entry:
-            yield from _missing_letters(entry, name, catalog, setup)
+        else:
+            yield from unit_findings(name, catalog, setup)
 
 
 def _undone(unit: AnyUnit, catalog: PairedCatalog, plain: Callable[[str], str]) -> Finding | None:
@@ -72,16 +72,6 @@ def _undone(unit: AnyUnit, catalog: PairedCatalog, plain: Callable[[str], str]) 
         return None
     message = f"the translation of '{excerpt(unit.text)}' is {how}"
     return Finding(place_in(catalog, entry), UNTRANSLATED, message, how)
-
-
-def _missing_letters(
-    entry: Entry, unit: AnyUnit, catalog: Catalog, setup: Setup
-) -> Iterator[Finding]:
-    text = Source(entry.translation)
-    for finding in missing_glyphs(ScriptText(text), setup):
-        if finding.item not in unit.text:
-            offset = text.offset_of(finding.place) or 0
-            yield finding._replace(place=place_in(catalog, entry, offset))
 
 
 def changed(unit: AnyUnit, catalog: PairedCatalog) -> Iterator[Finding]:
@@ -117,13 +107,7 @@ def story_findings(translation: Translation, shown: Setup) -> Iterator[Finding]:
 
 
 def entry_findings(unit: StoryUnit, translation: Translation, shown: Setup) -> Iterator[Finding]:
-    catalog = translation.catalog
-    if undone := _undone(unit, catalog, plain_yarn):
-        yield undone
-    elif entry := catalog.entry_at(unit.id):
-        start = max(entry.translation.find(translation.words(entry, unit)), 0)
-        for offset, message in translation.errors(entry, unit):
-            place = place_in(catalog, entry, start + offset)
-            yield Finding(place, MISMATCH, message, tool_advice=_IN_PLAY)
-        markup = entry.translation.replace("|", " ")  # To that rule, a bar starts a command.
-        yield from _missing_letters(entry._replace(translation=markup), unit, catalog, shown)
+    entry = translation.catalog.entry_at(unit.id) or Entry(unit.id, unit.text)
+    start = max(entry.translation.find(translation.words(entry, unit)), 0)
+    found = translation.errors(entry, unit) if entry.translation else []
+    return unit_findings(unit, translation.catalog, shown, [(start + at, it) for at, it in found])
