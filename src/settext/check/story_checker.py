@@ -24,7 +24,7 @@ from settext.runtime.yarn_commands import declared_commands, event_of, marker_ev
 from settext.script.script import StoryScript
 from settext.yarn import faults, markup, tree
 from settext.yarn.definitions import Definition
-from settext.yarn.line_parser import Marker, Piece, PlainText, RawText, pieces_of, slots_in
+from settext.yarn.line_parser import CHOICES, Marker, Piece, PlainText, RawText, pieces_of, slots_in
 from settext.yarn.loading import read_story
 from settext.yarn.machine import Order
 from settext.yarn.parser import node_ranges
@@ -63,7 +63,7 @@ class CheckedLine:
         """Yield each offset and letter that can show, in readings and in a plural's forms too."""
         for piece in self.pieces:
             parts: list[object] = [piece]
-            if isinstance(piece, Marker) and piece.name in (*markup.CHOICES, "ruby"):
+            if isinstance(piece, Marker) and piece.name in (*CHOICES, "ruby"):
                 forms = (form for name, form in piece.properties.items() if name != "value")
                 parts = [part for form in forms for part in form.parts]
             for part in parts:
@@ -80,7 +80,7 @@ class CheckedLine:
     def lone_markers(self) -> Iterator[tuple[markup.Attribute, Place]]:
         """Yield each `[marker/]` as play has it, if it has no slot and the line has no fault."""
         for it in () if self.fault else self.markers:
-            if it.closes_itself and it.name not in markup.CHOICES and not slots_in([it]):
+            if it.closes_itself and it.name not in CHOICES and not slots_in([it]):
                 alone = RawText(self.raw.text[it.start : it.end], self.raw.span_at(it.start))
                 for attribute in markup.mark_up(alone, find_speaker=False).attributes:
                     yield attribute, alone.span.place

@@ -17,7 +17,6 @@ from settext.markup.spec import Category
 from settext.markup.tokens import Bar, CommandToken, command_name, tokenize
 from settext.markup.values import FIT_DIALECT, Nested, Role
 from settext.yarn import line_parser, tree
-from settext.yarn.markup import CHOICES
 from settext.yarn.parser import parse
 
 PICTURE = "◆"
@@ -195,7 +194,7 @@ def _pieces(line: tree.Line) -> Iterator[WordPiece]:
 
 def _as_read(part: line_parser.Piece) -> Sequence[line_parser.Piece | line_parser.Percent]:
     """A marker that chooses among forms stands for its last."""
-    if not (isinstance(part, line_parser.Marker) and part.name in CHOICES):
+    if not (isinstance(part, line_parser.Marker) and part.name in line_parser.CHOICES):
         return [part]
     forms = [given for name, given in part.properties.items() if name != "value"]
     return forms[-1].parts if forms else []

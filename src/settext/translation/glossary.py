@@ -19,8 +19,7 @@ from settext.markup.tokens import COMMAND, command_name
 from settext.translation.catalog import is_name_id
 from settext.translation.pairing import AnyUnit
 from settext.translation.units import LINE_BREAKS, VALUES
-from settext.yarn.line_parser import MARKUP, TAG, tag_name
-from settext.yarn.markup import CHOICES
+from settext.yarn.line_parser import CHOICES, MARKUP, TAG, tag_name
 
 TERM_FIELDS = {
     "items.name": "item",

@@ -19,6 +19,7 @@ from settext.translation.pairing import PairedCatalog, Partner, Texts, story_par
 from settext.translation.units import NAME_AREA, OPTION_AREA
 from settext.yarn.line_ids import lasting_ids, own_tags
 from settext.yarn.line_parser import (
+    CHOICES,
     TAG,
     UNITY_TAGS,
     Closer,
@@ -33,7 +34,7 @@ from settext.yarn.line_parser import (
     pieces_of,
     slots_in,
 )
-from settext.yarn.markup import CHOICES, STYLES, check_markup, speaker_length
+from settext.yarn.markup import STYLES, check_markup, speaker_length
 from settext.yarn.tags import BUBBLE, tags_of
 from settext.yarn.tree import STRING, Line, Story, Variable, option_ids
 

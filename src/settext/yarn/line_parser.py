@@ -33,6 +33,7 @@ TAG = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 """What has the form of a tag of Unity's rich text. `<#f00>` is a colour."""
+CHOICES = ("select", "plural", "ordinal")
 _LONE_TAGS = {"br", "sprite", "space", "page", "pos", "alpha"}
 UNITY_TAGS = _LONE_TAGS | {
     *("b", "i", "u", "s", "color", "size", "a", "align", "allcaps", "cspace", "font"),

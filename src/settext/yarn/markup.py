@@ -16,6 +16,7 @@ from settext.core.source import Span, as_key, read_decimal
 from settext.fonts.font import ACTION_KEYS, Sprite
 from settext.layout.passage import SPRITE_LETTER, Feed, Run, Style
 from settext.yarn.line_parser import (
+    CHOICES,
     Closer,
     Colon,
     Marker,
@@ -35,7 +36,6 @@ from settext.yarn.values import text_of
 
 Properties = Mapping[str, Value]
 
-CHOICES = ("select", "plural", "ordinal")
 _STAND_ALONE = (*CHOICES, "icon", "button", "br", "pause")
 """These enclose nothing."""
 EXPRESSION = "expression"

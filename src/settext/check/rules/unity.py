@@ -33,7 +33,7 @@ def _in_line(checked: "CheckedLine") -> Iterator[tuple[str, Finding]]:
         return
     markers = {each.start: each for each in checked.markers}
     in_forms = {
-        at for it in checked.markers if it.name in markup.CHOICES for at in range(it.start, it.end)
+        at for it in checked.markers if it.name in parser.CHOICES for at in range(it.start, it.end)
     }
     for tag in parser.TAG.finditer(line.text):
         name, marker = tag["name"].lower(), markers.get(tag.start())
