@@ -146,6 +146,10 @@ TYPO = [("unknown-expression", "Mira has no portrait 'angy'; did you mean 'angry
         ("|define,2,Mira||tail,Mira|A|anim,2,angy|", TYPO),
         ("|tail,Mira,angry|A|next,Mira,3|B|next,Mira,instant|C", []),
         ("|tail,Odo,angy|A|anim,Mira,walk|", []),
+        ("|tail,Mira,angy|A|next|B|next,Mira,angy|C", TYPO * 2),
+        ("|tail,Mira||minibubble,@{tail}Odo{Hi,Odo|A|anim,Mira,angy|B", TYPO),
+        ("|minibubble,@{tail}Mira}angy{Hi,Odo|A", []),
+        ("|tail,Mira|A|boxstyle,-1||anim,Mira,angy|B", []),
     ],
 )
 def test_check_reports_an_expression_that_the_portraits_lack(found, tmp_path, text, findings):
@@ -160,6 +164,12 @@ def test_check_reports_an_expression_that_the_portraits_lack(found, tmp_path, te
         ("Mira: [expression=angy/]Go!", TYPO),
         ("Mira: [expression=angry/]Go! #expression:calm", []),
         ("Odo: Go! #expression:angy", []),
+        ('Mira: [expression=""/]Go!', []),
+        ("Mira: [expression=03/]Go!", []),
+        (
+            "Mira: Go![/b] #expression:angy",
+            [*TYPO, ("bad-markup", "[/b] closes nothing that is open")],
+        ),
         ('Mira: [expression={"angry"}/]Go!', []),
     ],
 )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from settext.check.findings import Finding
@@ -19,16 +20,25 @@ from settext.core.errors import (
 from settext.core.files import read_text
 from settext.core.source import Place, Source, read_decimal
 from settext.markup.setup import Setup
-from settext.markup.spec import CommandSpec
 from settext.runtime.yarn_commands import declared_commands, event_of, marker_event, words_in
 from settext.script.script import StoryScript
 from settext.yarn import faults, markup, tree
 from settext.yarn.definitions import Definition
-from settext.yarn.line_parser import CHOICES, Marker, Piece, PlainText, RawText, pieces_of, slots_in
+from settext.yarn.line_parser import (
+    CHOICES,
+    Closer,
+    Marker,
+    Piece,
+    PlainText,
+    RawText,
+    pieces_of,
+    slots_in,
+)
 from settext.yarn.loading import read_story
 from settext.yarn.machine import Order
 from settext.yarn.parser import node_ranges
 from settext.yarn.projects import stories_under
+from settext.yarn.values import text_of
 
 _ADVICE = "Correct the arguments, or the command's declaration in settext.toml or .ysls.json."
 
@@ -54,9 +64,9 @@ class CheckedLine:
     @cached_property
     def speaker(self) -> str | None:
         """One that depends on a value is left to play."""
-        name = self.pieces[: markup.speaker_length(self.pieces)]
         with suppress(SetTextError):
-            return markup.speaker_in(self.raw) if name and not slots_in(name) else None
+            if self.fault or markup.speaker_length(self.pieces):  # Else there is no need to parse.
+                return markup.speaker_in(self.raw)
         return None
 
     def letters(self) -> Iterator[tuple[int, str]]:
@@ -72,18 +82,22 @@ class CheckedLine:
 
     def values(self, *names: str) -> Iterator[tuple[str, Place]]:
         """Yield the value and place of each marker such as `[name=value]`, if it has no slot."""
-        for marker in (it for it in self.markers if it.name in names):
-            if (given := marker.properties.get(marker.name)) and not given.slots:
-                value = "".join(it.text for it in given.parts if isinstance(it, PlainText))
-                yield value, self.place_at(marker.start)
+        for it in (it for it in self.markers if it.name in names):
+            if value := text_of(markup.fixed_properties(it, self.raw).get(it.name, "")):
+                yield value, self.place_at(it.start)
 
     def lone_markers(self) -> Iterator[tuple[markup.Attribute, Place]]:
-        """Yield each `[marker/]` as play has it, if it has no slot and the line has no fault."""
-        for it in () if self.fault else self.markers:
-            if it.closes_itself and it.name not in CHOICES and not slots_in([it]):
-                alone = RawText(self.raw.text[it.start : it.end], self.raw.span_at(it.start))
-                for attribute in markup.mark_up(alone, find_speaker=False).attributes:
-                    yield attribute, alone.span.place
+        """Yield each that encloses nothing, as play has it, if it has no slot."""
+        for it, is_alone in self.sound_markers():
+            if is_alone and not slots_in([it]):
+                properties = markup.fixed_properties(it, self.raw)
+                yield markup.Attribute(it.name, 0, 0, properties), self.place_at(it.start)
+
+    def sound_markers(self) -> Iterator[tuple[Marker, bool]]:
+        """Yield each and whether it encloses nothing, unless the line has a fault."""
+        for it, after in pairwise([*self.pieces, None] if self.markers and not self.fault else ()):
+            if isinstance(it, Marker):
+                yield it, it.closes_itself or isinstance(after, Closer)
 
 
 class CheckedStory:
@@ -93,6 +107,7 @@ class CheckedStory:
         self.script, self.settings = script, script.settings
         self.setup: Setup = setup
         self.written, self.host = script.written, script.definitions()
+        self.commands = declared_commands(setup.declared_commands)
         self.nodes = list(self.written.nodes.values())
         options, language = tree.option_ids(self.written), setup.area.language
         lines = tree.all_of(tree.Line, self.nodes)
@@ -148,26 +163,23 @@ def _faults_of_play(story: CheckedStory) -> Iterator[SetTextError]:
             marker_event(marker, story.setup.declared_commands)
         except BadArgumentError as fault:
             yield fault.at(place)
-    declared = declared_commands(story.settings.options.get("commands", {}))
     for command in tree.all_of(tree.Command, story.nodes):
         try:
-            _try_command(command, story, declared)
+            _try_command(command, story)
         except BadArgumentError as fault:
             yield fault.at(command.span.place)
 
 
-def _try_command(
-    command: tree.Command, story: CheckedStory, declared: dict[str, CommandSpec]
-) -> None:
+def _try_command(command: tree.Command, story: CheckedStory) -> None:
     """A string can be any number of words, so a command that has one put in is left to play."""
     variables = story.written.declarations
     for value in tree.expressions_in(command):
         if not (isinstance(value, tree.Variable) and variables[value.name].type == tree.NUMBER):
             return
     order = Order(command, tuple(it if isinstance(it, str) else "1" for it in command.parts))
-    event_of(order, declared)
+    event_of(order, story.commands)
     name, *arguments = words_in(order.text) or [""]
-    if name in story.host.commands and name.lower() not in declared:
+    if name in story.host.commands and name.lower() not in story.commands:
         _require_fit(name, arguments, story.host.commands[name])
 
 

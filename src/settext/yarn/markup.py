@@ -185,6 +185,12 @@ def speaker_in(raw: RawText, values: Sequence[Value] = ()) -> str | None:
     return _Writer(raw, values, "en", _PLAIN).speaker(pieces_in_play(raw))
 
 
+def fixed_properties(marker: Marker, raw: RawText) -> dict[str, Value]:
+    """Return those of a marker's properties that depend on no value."""
+    writer = _Writer(raw, (), "en")
+    return {name: writer._typed(it) for name, it in marker.properties.items() if not it.slots}
+
+
 def speaker_length(pieces: list[Piece]) -> int:
     """Return how many pieces name the speaker: up to a colon, or the end of `[character]`."""
     if _character(pieces):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
@@ -16,13 +17,20 @@ from settext.check.findings import Finding, Rule, Severity
 from settext.check.survey import Shown
 from settext.core.errors import SetTextError, excerpt, spelt, suggestion
 from settext.core.source import Key, Place, Source, Span, as_key
+from settext.core.state import Pending, State
 from settext.fonts.font import ICONS, WordCache, graphemes
 from settext.layout.box import Box, Line
+from settext.layout.passage import Look, Style
 from settext.markup.commands import EFFECTS
+from settext.markup.commands.boxes import FRAME_NUMBERS
+from settext.markup.interpreter import perform
+from settext.markup.kinds import is_name
 from settext.markup.setup import Setup
+from settext.markup.stage import Memory, Reader, Stage
 from settext.markup.tokens import CommandToken, command_name
-from settext.markup.values import Nested
-from settext.script.links import calls_in, speaker_named_by
+from settext.markup.values import Nested, Role
+from settext.markup.writer import Writer
+from settext.script.links import calls_in
 from settext.script.settings import Settings, cast_of, theme_keys
 from settext.script.texts import ScriptText
 
@@ -296,23 +304,25 @@ TOO_MANY_LETTERS = Rule(
 )
 
 
+def _own_commands(text: ScriptText, setup: Setup) -> list[CommandToken]:
+    """Leave out those of its bubbles and labels, which have a style and a speaker of their own."""
+    with suppress(SetTextError):
+        return [it for it in setup.binder.tokens_of(text.source) if type(it) is CommandToken]
+    return []
+
+
 _NAMES_AN_EFFECT = re.compile(rf"\|\s*(?i:{'|'.join(EFFECTS)})")
 
 
 def _open_effect(text: ScriptText, setup: Setup) -> Iterator[Finding]:
     if not (_NAMES_AN_EFFECT.search(text.source.text) and text.role.is_main_box):
         return
-    try:
-        tokens = setup.binder.tokens_of(text.source)
-    except SetTextError:
-        return
     # The rules may lack `bold`, or the host may have its own.
     commands = setup.binder.commands
     effects = [name for name in EFFECTS if name in commands and commands[name].action != "host"]
     opened: dict[str, Span] = {}
-    for token in tokens:
-        name = command_name(token.text) if isinstance(token, CommandToken) else ""
-        if name in effects and not opened.pop(name, None):
+    for token in _own_commands(text, setup):
+        if (name := command_name(token.text)) in effects and not opened.pop(name, None):
             opened[name] = token.span
     for name, span in opened.items():
         yield Finding(span.place, OPEN_EFFECT, f"|{name}| is still on at the end of the line")
@@ -344,7 +354,7 @@ def _unknown_names(
         return
     for call, span in calls_in(text.source.text, Span(text.source), setup.binder):
         name = call.arguments[parameter] if call.spec.name == command else None
-        if isinstance(name, str) and not name.startswith("#"):
+        if isinstance(name, str) and is_name(name):
             yield from not_in_theme(kind, name, span.place, setup.script.settings)
 
 
@@ -365,7 +375,7 @@ def not_in_theme(kind: str, name: str, place: Place, settings: Settings) -> Iter
 def _colors_in_story(story: "CheckedStory") -> Iterator[Finding]:
     for line in (it for it in story.lines if not it.fault):
         for name, place in line.values("color", "colour"):
-            if name[:1].isalpha():
+            if is_name(name):
                 yield from not_in_theme("color", name, place, story.settings)
 
 
@@ -381,7 +391,7 @@ def _frames_in_story(story: "CheckedStory") -> Iterator[Finding]:
     named = [(dict(node.headers).get("frame"), node.span) for node in story.nodes]
     named += ((line.written.tag("frame"), line.written.span) for line in story.lines)
     for name, span in named:
-        if name and isinstance(as_key(name), str):
+        if name and as_key(name) not in FRAME_NUMBERS:
             yield from not_in_theme("frame", name, span.place, story.settings)
 
 
@@ -427,26 +437,23 @@ UNKNOWN_FRAME = Rule(
 )
 
 
+_ABOUT_SPEAKERS = "tail", "next", "blank", "anim", "define", "boxstyle"
+
+
 def _unknown_expressions(text: ScriptText, setup: Setup) -> Iterator[Finding]:
-    """An `anim` counts only if this string has made its character the speaker."""
+    """Run the string's own commands that bear on the speaker, who is nobody until one says."""
     if not (settings := setup.script.settings).theme or not cast_of(settings).expressions:
         return
-    speaker: Key | None = None
-    defined: dict[Key | None, Key] = {}
-    for call, span in calls_in(text.source.text, Span(text.source), setup.binder):
-        action, given = call.spec.action, call.arguments
-        expression = None
-        if action == "define":
-            defined[given["name"].strip()] = given["number"]
-        elif action == "anim":
-            entity = given["entity"].name
-            if entity == "this" or defined.get(entity, entity) == defined.get(speaker, speaker):
-                expression = given["animation"]
-        elif action != "minibubble" and (named := speaker_named_by(call)) is not None:
-            speaker = speaker if named == "this" else named
-            expression = None if given["animation"] == "instant" else given["animation"]
-        if speaker is not None and expression is not None:
-            yield from unknown_expression(speaker, str(expression), span.place, settings)
+    stage = Stage(setup, Role.LABEL, Pending(State()), Reader([]), Writer(Style()), Memory())
+    look = Look(None)
+    for token in _own_commands(text, setup):
+        with suppress(SetTextError):  # Reported in its own right.
+            if setup.binder.bind(token).spec.action in _ABOUT_SPEAKERS:
+                stage.writer.look = look._replace(expression=None)
+                perform(stage, token)
+                look = stage.writer.look
+                if look.speaker is not None and (name := look.expression) is not None:
+                    yield from unknown_expression(look.speaker, name, token.span.place, settings)
 
 
 def _expressions_in_story(story: "CheckedStory") -> Iterator[Finding]:

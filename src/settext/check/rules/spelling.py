@@ -7,7 +7,7 @@ Any name is valid for these, so a near one is no proof: a game may have `[wave]`
 import re
 from collections import Counter
 from collections.abc import Collection, Generator, Iterator
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from settext import yarn
@@ -27,9 +27,9 @@ _Uses = list[tuple[str, Span]]
 
 
 def _names(story: "CheckedStory") -> Iterator[Finding]:
-    declared = sorted({name.lower() for name in story.settings.options.get("commands", ())})
+    declared = sorted(story.commands)
     for kind, calls, known in (
-        ("command", _commands(story, declared), [*declared, *story.host.commands]),
+        ("command", _commands(story), [*declared, *story.host.commands]),
         ("function", _functions(story), list(story.host.functions)),
     ):
         uses: _Uses = []
@@ -48,7 +48,7 @@ def _names(story: "CheckedStory") -> Iterator[Finding]:
     yield from _among("speaker", uses, [*cast.names, *cast.expressions], 6)
 
 
-def _commands(story: "CheckedStory", declared: list[str]) -> Iterator[tuple[str, Span, str | None]]:
+def _commands(story: "CheckedStory") -> Iterator[tuple[str, Span, str | None]]:
     """Yield each that the host is not known to have, and the keyword that it looks like."""
     scanner, speller = yarn.scanner, yarn.faults.Speller
     before_title = speller(["jump", "detour"])
@@ -61,7 +61,7 @@ def _commands(story: "CheckedStory", declared: list[str]) -> Iterator[tuple[str,
             meant = before_title.nearest(name)
         else:
             meant = before_variable.nearest(name) if first.startswith("$") else None
-        if name.lower() not in declared and name not in story.host.commands:
+        if name.lower() not in story.commands and name not in story.host.commands:
             yield name, command.span, meant or _meant(name.lower(), keywords, 6)
 
 
@@ -180,9 +180,8 @@ def _bad_tags(story: "CheckedStory") -> Iterator[Finding]:
     yield from _misspelt_tags(story.written, has_timeouts)
     for node in story.nodes:
         yield from _idle_timeouts(node.body, has_detours)
-    events = {it.lower() for it in story.setup.declared_commands}
     for line in story.lines:
-        yield from _silent_markers(line, events)
+        yield from _silent_markers(line, story.commands)
         tags, place = yarn.tags.tags_of(line.written, story.written), line.written.span.place
         yield from (Finding(place, BAD_TAG, it) for it in tags.faults)
         if tags.input and (line.is_option or tags.seconds):
@@ -210,13 +209,12 @@ def _misspelt_tags(story: "yarn.tree.Story", has_timeouts: bool) -> Iterator[Fin
                 yield Finding(line.span.place, BAD_TAG, message)
 
 
-def _silent_markers(line: "CheckedLine", events: set[str]) -> Iterator[Finding]:
-    for it, after in pairwise([] if line.fault else [*line.pieces, None]):
-        if isinstance(it, yarn.line_parser.Marker) and it.name not in yarn.markup.STANDARD:
-            is_alone = it.closes_itself or isinstance(after, yarn.line_parser.Closer)
-            if it.name.lower() in events and (line.is_option or not is_alone):
-                message = f"[{excerpt(it.name)}] sends no event around words or in an option"
-                yield Finding(line.place_at(it.start), BAD_TAG, message)
+def _silent_markers(line: "CheckedLine", commands: Collection[str]) -> Iterator[Finding]:
+    for it, is_alone in line.sound_markers():
+        is_event = it.name.lower() in commands and it.name not in yarn.markup.STANDARD
+        if is_event and (line.is_option or not is_alone):
+            message = f"[{excerpt(it.name)}] sends no event around words or in an option"
+            yield Finding(line.place_at(it.start), BAD_TAG, message)
 
 
 def _idle_timeouts(block: "yarn.tree.Block", may_offer: bool) -> Generator[Finding, None, bool]:

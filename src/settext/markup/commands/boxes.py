@@ -22,7 +22,7 @@ from settext.markup.values import LineRef, Nested, Role
 
 BOXES = Group(Category.STAGING)
 
-_FRAMES = range(-1, 8)
+FRAME_NUMBERS = range(-1, 8)
 _BUBBLE_LINGERS = 1.5
 
 
@@ -86,7 +86,7 @@ def define(stage: Stage, number: int, name: str) -> None:
 @BOXES.command("frame:id _:int?")
 def boxstyle(stage: Stage, frame: Key) -> None:
     """Picks the frame, 0 to 7; -1 is none. Under `fit`, it may be one that the theme names."""
-    if isinstance(frame, str) or frame in _FRAMES:
+    if isinstance(frame, str) or frame in FRAME_NUMBERS:
         stage.writer.set_look("frame", frame)
     if frame == -1:
         _set_speaker(stage, None)
