@@ -74,3 +74,12 @@ def test_an_unsaved_edit_brings_in_the_files_beside_a_loose_one(tmp_path):
     assert seen("old.yarn", "Old", "Older.")[0] == ["Older."]
     (tmp_path / "help.yarn").write_text("title: Help\n---\nHelped again.\n===")
     assert boxes(preview.view({"file": "a.yarn"})) == ["Helped again."]
+
+
+@pytest.mark.parametrize("fence", ["---", "-----", "--- // The body"])
+def test_a_faulty_node_is_played_as_empty_however_its_body_opens(tmp_path, fence):
+    faulty = f"title: Cave\ntags: a---b\n{fence}\n<<set $a to>>\n==="
+    (tmp_path / "a.yarn").write_text(f"title: Start\n---\nHi.\n===\n{faulty}")
+    view = start(tmp_path).view({})
+    assert boxes(view) == ["Hi."]
+    assert [it["text"] for it in view["lines"]] == ["Hi.", "<<set $a to>>"]

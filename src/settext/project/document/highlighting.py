@@ -19,7 +19,7 @@ YARN_MARKUP = re.compile(
     rf"|\{{(?:{_STRING}|[^}}])*+(\}})?|\[(?:{_STRING}|\\.|[^\]\[])*+(\])?"
 )
 """What is not words in a line. A group matches if it is closed, which the scanner insists on."""
-BODY = re.compile(r"^[ \t]*---", re.MULTILINE)
+BODY = re.compile(r"^[ \t]*---.*", re.MULTILINE)
 
 _LEAD = re.compile(r"\s*(?:(---+|===+|[-=]>)|(\w+\s*:)|)")
 _KINDS = {"\\": "", "/": "comment", "#": "tag", "[": "marker", "<": "command", "{": "command"}

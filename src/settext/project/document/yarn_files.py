@@ -23,7 +23,7 @@ from settext.core.source import LINE_END, Place, Source, split_rows
 from settext.layout.box import Box, layout
 from settext.markup.setup import Setup
 from settext.markup.values import Role
-from settext.project.document.highlighting import pieces_in_node
+from settext.project.document.highlighting import BODY, pieces_in_node
 from settext.project.document.hints import hints_in_node
 from settext.project.document.interface import (
     Document,
@@ -54,7 +54,7 @@ from settext.yarn.parser import node_ranges, parse
 from settext.yarn.scanner import NAME
 
 _KEPT = re.compile(r"\s*(===|<<\s*(declare|enum|case|endenum)\b)")
-_END = re.compile(r"^[ \t]*===", re.MULTILINE)
+_END = re.compile(r"^[ \t]*={3,}", re.MULTILINE)
 _UNMET = "With this State its when: is false, so play would not choose this node."
 _HIDING = (faults.SYNTAX, faults.LIMIT, faults.REPEATED_TITLE, faults.DECLARATION)
 """The faults for which some of a story is left out."""
@@ -85,7 +85,7 @@ class YarnDocument(Document):
         return self._project.story(self._story)
 
     def summary(self, text: str) -> str:
-        return start_of(text.partition("---")[2].removesuffix("==="))
+        return start_of(_headers_and_body(text)[1])
 
     def hints(self, before: str) -> Hints:
         return hints_in_node(self, self.script, before)
@@ -128,7 +128,7 @@ class YarnDocument(Document):
     def objection(self, id: str, text: str) -> str | None:
         rows = (row.strip() for row in reversed(LINE_END.split(text)))
         last_row = next((row for row in rows if row and not row.startswith("//")), "===")
-        if not last_row.startswith("===") and id != list(self.entries)[-1]:
+        if not _END.match(last_row) and id != list(self.entries)[-1]:
             return "this node would run into the next one; end it with a line of ==="
         return nul_objection(text)
 
@@ -138,8 +138,8 @@ class YarnDocument(Document):
         return {title for title, count in counts.items() if count == 1}
 
     def _matcher_item(self, text: str) -> MatchItem:
-        headers, _, body = text.partition("\n---")
-        return MatchItem(text, words=frozenset(body.split()) - {"==="}, shape=headers)
+        headers, body = _headers_and_body(text)
+        return MatchItem(text, words=frozenset(body.split()), shape=headers)
 
     def findings(self, id: str) -> Iterator[EntryFinding]:
         for finding in self.all_findings():
@@ -297,6 +297,11 @@ def title_in(id: str) -> str:
     return id.partition(" (")[0]
 
 
+def _headers_and_body(node: str) -> tuple[str, str]:
+    headers, *body = BODY.split(node, maxsplit=1)
+    return headers, _END.sub("", "".join(body))
+
+
 def _rows_in(text: str) -> list[str]:
     return split_rows(text) or [""]
 
@@ -314,10 +319,10 @@ def _emptied(node: Source, faulty_rows: Container[int | None]) -> str | None:
     rows = dict(enumerate(node.text.split("\n"), node.line))
     if not any(number in faulty_rows for number in rows):
         return None
-    kept, is_in_body = [], "---" not in map(str.strip, rows.values())
+    kept, is_in_body = [], not BODY.search(node.text)
     for number, row in rows.items():
         is_sound = _KEPT.match(row) and number not in faulty_rows
         kept.append(row if is_sound or not is_in_body or number == node.line else "")
         # An unsaved edit may hold several nodes.
-        is_in_body = not row.lstrip().startswith("===") if is_in_body else row.strip() == "---"
+        is_in_body = not _END.match(row) if is_in_body else bool(BODY.match(row))
     return "\n".join(kept)
