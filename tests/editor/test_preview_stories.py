@@ -83,3 +83,13 @@ def test_a_faulty_node_is_played_as_empty_however_its_body_opens(tmp_path, fence
     view = start(tmp_path).view({})
     assert boxes(view) == ["Hi."]
     assert [it["text"] for it in view["lines"]] == ["Hi.", "<<set $a to>>"]
+
+
+@pytest.mark.parametrize("opened", ["", "p.yarnproject"])
+def test_a_project_makes_a_story_of_a_file_with_any_ending(tmp_path, cli, opened):
+    (tmp_path / "a.txt").write_text(f"{START}\n{GROUP}")
+    (tmp_path / "p.yarnproject").write_text('{"sourceFiles": ["*.txt"]}')
+    view = start(tmp_path / opened).view({})
+    assert boxes(view) == ["You have 0.", "Poor."]
+    assert view["files"] == [{"name": "a.txt", "is_story": True}]
+    assert len(cli("uses", "Far", str(tmp_path / opened), "--json").json) == 3

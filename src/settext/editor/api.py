@@ -157,6 +157,7 @@ class Preview:
         file = selection.file
         why_not = file and saving.why_unwritable(workspace, file)
         why_not = _READ_ONLY if self._read_only else why_not
+        names, stories = workspace.paths[language] if is_open else (), workspace.story_names(language)
         if selection.anchor:
             self.drafts.folder.keep_selection(selection.anchor)
         return {
@@ -175,7 +176,7 @@ class Preview:
             "language": language,
             "layouts": [{"value": it, "label": language_label(it)} for it in workspace.layouts],
             "has_source": workspace.originals is not None,
-            "files": [{"name": name} for name in workspace.paths[language]] if is_open else [],
+            "files": [{"name": name, "is_story": name in stories} for name in names],
             "file": file
             and {"name": selection.name, "noun": file.noun, "compares": file.can_compare},
             "lines": self._listing(asked, selection) if file else [],

@@ -220,16 +220,16 @@ class Workspace:
         )
         with suppress(FileError):  # A source that cannot be read says so beside its translation.
             notices += self._missing_files(language)
-        each_built = (
-            it.project.needs_build(it.path) for it in self.scripts.get(language, {}).values()
-        )
-        if self.request.against and not (self.originals and all(each_built)):
+        if self.request.against and (self.story_names(language) or not self.originals):
             notices.append(_AGAINST_STORY)
         asked = self.request.options.get("slot") or self.request.options.get("language")
         if asked and len(self.paths) > 1 and language_tag(asked) not in self.paths:
             shown = self._roots[self.default_language].name
             notices.append(f"there is no folder for '{asked}', so {shown} is shown as that")
         return notices
+
+    def story_names(self, language: str) -> set[str]:
+        return {name for name, file in self.scripts.get(language, {}).items() if file.story}
 
     def _missing_files(self, language: str) -> list[str]:
         root = self._roots.get(language, self.path)

@@ -3,7 +3,7 @@ import { $, button, draw, element } from "./common.js";
 import { differences } from "./difference.js";
 import { bringBack, copy, drop, saveAll } from "./edits.js";
 import { markupBlock } from "./markup.js";
-import { nounOf, placeName } from "./names.js";
+import { isStory, placeName } from "./names.js";
 import { edit } from "./navigation.js";
 import { state, unsavedEdits, update } from "./state.js";
 
@@ -35,7 +35,7 @@ export function render({ answer, refused, dropped }) {
 function item(draft, why, buttons) {
   const marks = typeof draft.saved === "string" ? differences(draft.text, draft.saved)[0] : [];
   const language = state.answer?.languages.length > 1 && draft.language && element("span", { className: "quiet" }, draft.language);
-  const syntax = draft.syntax ?? (nounOf(draft.file) === "node" ? "yarn" : "settext");
+  const syntax = draft.syntax ?? (isStory(draft.file) ? "yarn" : "settext");
   return element(
     "li",
     { className: draft.status },

@@ -1,10 +1,13 @@
 // What lines and files are called.
 import { element, unitsBefore, withMark } from "./common.js";
 import { sharedEnds } from "./difference.js";
+import { state } from "./state.js";
 
 const END_LENGTH = 8;
 
-export const nounOf = (file) => (/\.yarn$/i.test(file) ? "node" : "id");
+// Of a file that is gone, only the name is left to go by.
+export const isStory = (file) => state.answer?.files.find(({ name }) => name === file)?.is_story ?? /\.yarn$/i.test(file);
+export const nounOf = (file) => (isStory(file) ? "node" : "id");
 
 export const placeName = ({ file, id }) => (id ? `${file}, ${nounOf(file)} ${id}` : file);
 

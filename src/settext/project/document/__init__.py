@@ -36,7 +36,8 @@ def document_of(project: Project, path: Path, story: StoryFiles | None = None) -
     scope = DocumentScope(
         project.options, partial(_documents, project), partial(_document_at, project)
     )
-    if not project.is_story(path):
+    story = story or project.story_of.get(path)  # A Yarn project may name a file of any ending.
+    if not (story or project.is_story(path)):
         return SetTextDocument(project.script(path), scope)
     return YarnDocument(project, path, story or project.files_of_story(path), scope)
 
