@@ -50,6 +50,7 @@ def test_equal_units_come_first_then_similar_ones_and_drafts_count(cli):
             "|string,1|,|line|hej!",
         ),
         ("A |color,1|red|color,0| cat", "|color,1|Rudy|color,0| kot", "A red cat", "Rudy kot"),
+        ("Hello, |String,0|!", "Hej, |String,0|!", "Hello, |string,1|!", "Hej, |string,1|!"),
         ("Oh|sound,A| no, dear", "O|1| nie", "Oh no, dear", "O nie"),
         ("Oh|sound,A| no, dear", "O|1| nie", "Oh|sound,B| no, dear", "O|1| nie"),
         ("My old |plural,1,a,b|", "|plural,1,x,y|", "My old |plural,1,a,c|", "|plural,1,x,y|"),
@@ -118,6 +119,12 @@ def test_so_has_a_storys(cli, marker, language, forms):
     translator = story(cli, "t.po", [f"My [{marker}/] #line:a"], language)
     text, _ = filled_in(cli, translator, "line:a", "s.yarn")
     assert text == f"[{marker.split()[0]} value={{0}} {forms}/]"
+
+
+def test_a_tag_in_an_offer_does_not_become_a_value(cli):
+    lines = ["The <b>old</b> mill has stopped #line:a", "The old mill has stopped {$n} #line:b"]
+    (translator := story(cli, "pl.po", lines)).translate("line:a", "<b>Stary</b> stoi")
+    assert offers(translator, "line:b") == [("Stary stoi",)]
 
 
 @pytest.mark.parametrize("file", ["pl.po", "pl.csv", "pl.xlsx", "table.csv"])

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
 
+from settext.bugfables.names import PLACEHOLDER
 from settext.core.languages import CLDR_ORDER, plural_index
 from settext.core.matching import likeness
 from settext.editor import Json
 from settext.markup.setup import Setup
+from settext.markup.tokens import COMMAND, command_name
 from settext.project.document.interface import CatalogSource, CatalogUnit, Placeholder
 from settext.translation.glossary import WORD
 from settext.yarn.line_parser import MARKUP
@@ -19,7 +21,7 @@ _COMPARED = 24
 _COMMON = 300
 """A word that more texts have says little about which of them are similar."""
 _COMMANDS = {
-    "settext": re.compile(r"\|([^|,]*)[^|]*\||@[A-Z0-9]+@"),
+    "settext": re.compile(f"{COMMAND.pattern}|{PLACEHOLDER.pattern}"),
     "yarn": re.compile(rf"(?<!\\)(?:{MARKUP})"),
 }
 _PLURAL = re.compile(
@@ -65,9 +67,7 @@ class TranslationMemory:
 
     def adapted(self, translation: str, theirs: str, ours: str) -> str:
         """Return the translation of one source with no command that is wrong for another."""
-        old, new = (
-            {it[0]: it[1] for it in self._commands.finditer(each)} for each in (theirs, ours)
-        )
+        old, new = self._kinds_in(theirs), self._kinds_in(ours)
         if not (gone := [it for it in old if it not in new]):
             return translation
         pairs = zip(gone, (it for it in new if it not in old), strict=False)
@@ -80,6 +80,10 @@ class TranslationMemory:
             return command[0] if is_ours else words or swaps.get(command[0], "")
 
         return self._commands.sub(kept, translation)
+
+    def _kinds_in(self, text: str) -> dict[str, str]:
+        """One with no name, such as a value, goes by its first sign."""
+        return {it[0]: command_name(it[1] or it[0][0]) for it in self._commands.finditer(text)}
 
 
 def to_insert(placeholder: Placeholder, shown: Setup) -> Json:
