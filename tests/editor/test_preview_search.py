@@ -27,6 +27,8 @@ def marked(hit):
         ("Go. |next,-4| Now!", "go. now", "Go. Now", "Go. |next,-4| Now"),
         ("A well-|line|known fact", "well-known", "well-known", "well-|line|known"),
         ("水車が|line|止まった", "が止ま", "が止ま", "が|line|止ま"),
+        ("ไป|line|มา", "ไปมา", "ไปมา", "ไป|line|มา"),
+        ("Oh 😀|line|no", "😀 no", "😀 no", "😀|line|no"),
         ("물레가|line|멈췄다", "가 멈", "가 멈", "가|line|멈"),
         ("あの|ruby,水車,すいしゃ|だ", "の水車だ", "の水車だ", "の|ruby,水車,すいしゃ|だ"),
         ("Don\u2019t say “no”", 'don\'t say "no"', "Don\u2019t say “no”", "Don\u2019t say “no”"),

@@ -10,6 +10,8 @@ GAME_LANGUAGES = ("en", "es", "pt", "ja", "de", "ko", "ru")
 UNDETERMINED = "und"
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u9fff"
 """The letters of the scripts that have no spaces between words, for a pattern's brackets."""
+UNSPACED_SIGN = rf"(?![\u3131-\u318e])[{UNSPACED}\u3000-\u30ff\uff00-\uffef\U00020000-\U0003ffff]"
+"""One of those or of their punctuation, but no Korean jamo. A break beside it is no space."""
 
 _T = TypeVar("_T")
 _TAG = re.compile("[a-z]{2,3}(-[a-z0-9]{1,8}){0,4}")

@@ -1,7 +1,6 @@
 """The words of a line or node as the player reads them, and where each stands in the markup."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from settext.bugfables.rules import GAME_DIALECT
 from settext.core.errors import SetTextError
+from settext.core.languages import UNSPACED_SIGN
 from settext.core.source import LINE_END, Source
 from settext.markup.binding import BoundCommand
 from settext.markup.commands import binder_for
@@ -24,6 +24,7 @@ APART = " / "
 """Stands between what is not read as one phrase, such as a line and its options."""
 
 _START_LENGTH = 120
+_UNSPACED = re.compile(UNSPACED_SIGN)
 _TEXTS_KEPT = 1 << 16
 """A search reads every text of a game, at each key."""
 
@@ -77,8 +78,7 @@ def _gap_after(pieces: list[WordPiece]) -> str:
     letter = pieces[-1].text[-1:] if pieces else ""
     if not letter or (letter == "-" and pieces[-1].text[-2:-1].isalpha()):
         return ""
-    is_wide = unicodedata.east_asian_width(letter) in "WF"
-    return "" if is_wide and "HANGUL" not in unicodedata.name(letter, "") else " "
+    return "" if _UNSPACED.match(letter) else " "
 
 
 _BREAKS = ("line", "backline", "next", "blank", "prompt", "goto", "common")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from settext.core.alignment import Link, Piece, align
 from settext.core.errors import SetTextError
-from settext.core.languages import UNSPACED
+from settext.core.languages import UNSPACED_SIGN
 from settext.core.lists import grouped
 from settext.core.matching import Verdict
 from settext.core.source import Key, Place, Source
@@ -31,7 +31,6 @@ from settext.translation.units import Unit, bound, file_name, units_in_line
 _NEXT = "|next|"
 _LINE = re.compile(r"\|(?:pause|unpause|shop|library)?line\|", re.IGNORECASE)
 _COLOR = re.compile(r"\|color,([^|]*)\|", re.IGNORECASE)
-_UNSPACED = re.compile(rf"[{UNSPACED}\u3000-\u30ff\uff00-\uffef]")  # With their punctuation.
 _SENTENCE_END = re.compile(r"[.!?…。！？~♪—-]\W*$")
 _NEARBY = 12
 """How many of a translation's breaks are tried for one of the source's."""
@@ -199,7 +198,7 @@ def _joined(parts: Sequence[str]) -> str:
     for part in parts:
         words = plain_settext(part)
         first = words[:1]
-        is_tight = last in "-—/" or _UNSPACED.search(last + first)
+        is_tight = last in "-—/" or re.search(UNSPACED_SIGN, last + first)
         if first.strip() and last.strip() and not is_tight:
             result.append(" ")
         result.append(part.lstrip(" ") if last in (" ", "\n") else part)
