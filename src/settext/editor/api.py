@@ -15,6 +15,7 @@ from settext.editor.playing import Plays
 from settext.editor.saving import Refusal, SaveRequest
 from settext.editor.search import search
 from settext.editor.workspace import Editable, OpenFile, Snapshots, Texts
+from settext.script.recognition import LINE_FILE_ENDINGS
 
 REQUESTS = "revision", "view", "edit", "save", "discard", "play", "step", "map"
 _READ_ONLY = "This preview was started with --read-only."
@@ -111,7 +112,7 @@ def _namesake(name: str, names: Mapping[str, str]) -> str | None:
 
     def key(each: str) -> str:
         stem, ending = os.path.splitext(each.lower())
-        return stem if ending in (".txt", ".bytes") else stem + ending
+        return stem if ending in LINE_FILE_ENDINGS else stem + ending
 
     return name if name in names else next((it for it in names if key(it) == key(name)), None)
 

@@ -6,7 +6,6 @@ of a catalog's unit are in `translating.py`.
 
 import hashlib
 import os
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -19,6 +18,7 @@ from PIL.Image import Image
 from settext.core.errors import SetTextError, UsageError, excerpt
 from settext.core.files import real_path
 from settext.core.languages import language_tag
+from settext.core.source import LINE_END
 from settext.draw.pictures import ImagePainter, data_url, draw_view, still_views
 from settext.editor import Asked, Json
 from settext.editor.workspace import Drafted, OpenFile, Workspace
@@ -42,7 +42,6 @@ _URLS_KEPT = 256
 _SOURCES_SHOWN = 20
 _BOXES_SHOWN = 40
 _STATES_FOR_MAP = 20_000  # No other request is answered meanwhile.
-_LINE_BREAK = re.compile("[\r\n]")
 CLEAR = "#0000"
 _urls: dict[object, str] = {}
 
@@ -206,7 +205,7 @@ class EntryPanels(Panels):
     def describe(self) -> Json:
         document, id = self._document, self.id
         text = document.texts[id]
-        line_break = None if document.multiline else _LINE_BREAK.search(text)
+        line_break = None if document.multiline else LINE_END.search(text)
 
         def links(find: Callable[[str], Iterable[EntryLink]], most: int | None = None) -> Any:
             return self._attempt(lambda: [*map(self._link, islice(find(id), most))], [])

@@ -19,9 +19,9 @@ from settext.draw.pictures import ImagePainter, data_url
 from settext.draw.theme import Theme
 from settext.editor import Asked, Json
 from settext.editor.panels import error_message
-from settext.layout.passage import SPRITE_LETTER
 from settext.markup.marks import PromptKind
 from settext.project.document.interface import Playable
+from settext.project.words import readable
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.prompts import Prompt, visible_options
@@ -267,7 +267,7 @@ class Playing(Controls):
 
     def _log(self) -> list[str]:
         newest = range(len(self.backlog))[-_BACKLOG_READ_OUT:]
-        return [_readable(self.backlog[index].text) for index in newest]
+        return [readable(self.backlog[index].text) for index in newest]
 
     def _prompt(self, prompt: Prompt) -> Json:
         shown = visible_options(prompt, self.theme)
@@ -275,7 +275,7 @@ class Playing(Controls):
         return {
             "number": self._prompt_in_view,
             "options": [
-                {"index": index, "label": _readable(label), "enabled": index not in prompt.disabled}
+                {"index": index, "label": readable(label), "enabled": index not in prompt.disabled}
                 for index, label in enumerate(prompt.options)
                 if index in shown
             ],
@@ -285,7 +285,7 @@ class Playing(Controls):
             "can_cancel": prompt.can_cancel,
             "entry": self._input.entry if self.takes_entry else None,
             "is_number": prompt.kind is PromptKind.NUMBER,
-            "caption": _readable(prompt.caption.prose()) if prompt.caption else "",
+            "caption": readable(prompt.caption.prose()) if prompt.caption else "",
             "is_hasty": (is_new or self._quick_presses > 0) and not self._input.is_noticed,
         }
 
@@ -321,7 +321,3 @@ class Plays:
         if playing.active:
             self._plays[token] = playing
         return frame
-
-
-def _readable(text: str) -> str:
-    return text.replace(SPRITE_LETTER, "◆")

@@ -19,6 +19,7 @@ from settext.lsp.server import cursor, document, feature, on_change, range_at, s
 from settext.markup.setup import Setup
 from settext.project.document.interface import Document, fitted
 from settext.project.project import heading
+from settext.project.words import readable
 
 _LINE_MARK, _BOX_MARK = "↵", "▼"
 
@@ -95,6 +96,6 @@ def _markdown(boxes: list[Box]) -> str:
             wide = "  ← too wide" if box.excess_width(line) else ""
             tall = "  ← below the box" if box.excess_height(line) else ""
             rows.append(f"│ {line.text}{wide}{tall}")
-    text = printable("\n".join(rows[1:]).replace("\ufffc", "◆"))
+    text = printable(readable("\n".join(rows[1:])))
     fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
     return f"{fence}text\n{text}\n{fence}"

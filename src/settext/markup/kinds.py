@@ -283,6 +283,7 @@ def kind_named(name: str) -> Kind | None:
 
 
 PROMPT_TABLES = {"menu": "MenuText", "main": "MenuText", "card": "CardDialogue"}
+PROMPT_SOURCES = "yesno", "map", *PROMPT_TABLES
 
 
 def read_options(arguments: list[Argument], dialect: Dialect) -> Choices:
@@ -292,7 +293,7 @@ def read_options(arguments: list[Argument], dialect: Dialect) -> Choices:
     if len(arguments) < 3:
         raise MismatchError("yesno and two ids, or a source, a layout, a count, ids and labels")
     try:
-        one_of(("yesno", "map", *PROMPT_TABLES), arguments[0], dialect)
+        one_of(PROMPT_SOURCES, arguments[0], dialect)
     except MismatchError as sources:
         raise MismatchError(f"a list whose source is {sources}") from None
     if source == "yesno":

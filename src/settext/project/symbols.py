@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import StrEnum
+from functools import cache
 from typing import NamedTuple
 
 from settext.bugfables.names import speaker_name
@@ -142,16 +143,16 @@ def name_of_speaker(key: Key) -> str:
 
 
 def _links(script: Script, binder: Binder) -> Iterator[Symbol]:
-    names: dict[str, str] = {script.path: file_name(script)}
+    opened, name_of = cache(script.opened), cache(file_name)
     for line, target, _, span, offset in link_graph(script, binder).links:
         if script.path not in (line.path, target.path) or not is_settext(script):
             continue
-        if target.path not in names:
-            names[target.path] = file_name(script.opened(target.path))
         if line.path != script.path:  # It may have been reached as a common line.
             span = span._replace(source=line._replace(line_id=line.line - 1))
-        key = target.line_id if target.quoted else target.line - 1
-        yield _argument(span, offset, LINE, f"{names[target.path]}:{key}", SymbolUse.LED_TO)
+        file = opened(target.path)
+        yield _argument(
+            span, offset, LINE, f"{name_of(file)}:{file.id_of(target)}", SymbolUse.LED_TO
+        )
 
 
 # Yarn

@@ -11,6 +11,7 @@ from settext.bugfables.rules import GAME_DIALECT
 from settext.core.errors import SetTextError
 from settext.core.languages import UNSPACED_SIGN
 from settext.core.source import LINE_END, Source
+from settext.layout.passage import SPRITE_LETTER
 from settext.markup.binding import BoundCommand
 from settext.markup.commands import binder_for
 from settext.markup.spec import Category
@@ -66,6 +67,11 @@ class Words:
 def start_of(text: str) -> str:
     """Return as much as a list shows."""
     return " ".join(text.split())[:_START_LENGTH]
+
+
+def readable(text: str) -> str:
+    """Return a passage's text with a sign for each picture."""
+    return text.replace(SPRITE_LETTER, PICTURE)
 
 
 def _set_apart(pieces: list[WordPiece], others: list[WordPiece]) -> None:

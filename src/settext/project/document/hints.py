@@ -9,15 +9,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from settext.core.source import Source
 from settext.fonts.font import ACTION_KEYS, ICONS
 from settext.markup.binding import describe
-from settext.markup.kinds import KINDS, PROMPT_TABLES, either
+from settext.markup.kinds import KINDS, PROMPT_SOURCES, PROMPT_TABLES, either
 from settext.markup.spec import CommandSpec, Parameter
+from settext.markup.tokens import command_name
 from settext.project.document.highlighting import BODY, YARN_MARKUP
 from settext.project.document.interface import Document, Form, Hint, Hints
 from settext.project.symbols import COMMAND, LINE, NODE, SPEAKER, VARIABLE
 from settext.project.words import words_in_line, words_in_markup
 from settext.runtime.yarn_commands import declared_commands, describe_command, words_in
 from settext.script.links import BANKS
-from settext.script.script import Script, StoryScript
+from settext.script.script import COMMON, Script, StoryScript
 from settext.script.settings import Settings, cast_of, theme_keys
 from settext.yarn import definitions, tree
 from settext.yarn.library import ABOUT_NODES, FUNCTIONS
@@ -27,7 +28,7 @@ from settext.yarn.tags import MEANINGS
 
 _WORDS = {"bool": ("true", "false"), "switch": ("true", "false"), "action": tuple(ACTION_KEYS)}
 _BUILT_IN = {"icon": ICONS, "button": ACTION_KEYS}
-_TABLES = {"menuline": "MenuText", "commonline": "CommonDialogue"}
+_TABLES = {"menuline": "MenuText", "commonline": COMMON}
 _EXAMPLES = (
     *("[color=1]", "[size=1.5]", "[speed=0.5]", "[ruby=reading]", "[icon=heart scale=2/]"),
     *("[button=confirm/]", "[br/]", "[pause=500/]", "[expression=angry/]"),
@@ -44,7 +45,7 @@ def hints_in_line(document: Document, before: str) -> Hints:
     if not arguments:
         return Hints(name.lstrip(), _commands(document))
     binder = document.guarding.binder  # What is offered must pass `check`, so its rules count.
-    spec = binder.commands.get(name.strip().lower())
+    spec = binder.commands.get(command_name(name))
     call = _command(spec) if spec else None
     typed = arguments[-1].lstrip()
     if call and any(it.kind == "flags" for form in call.forms for it in form.parameters):
@@ -88,13 +89,13 @@ def _arguments(
                 names = sorted(filter(None, used), key=lambda name: name.zfill(3))
                 yield from (*_plain(VARIABLE, names), *_named(document, bank))
             case "options" if len(arguments) == 1:
-                yield from _plain("keyword", ("yesno", "map", *PROMPT_TABLES))
+                yield from _plain("keyword", PROMPT_SOURCES)
                 yield from _lines(script) if has_names else ()
             case "options" if first in PROMPT_TABLES:
                 yield from _lines(script.table(PROMPT_TABLES[first]))
             case "line" | "called" | "bubble" | "caption" | "options":
                 yield from _lines(None if script.is_table else script)
-                yield from _lines(script.table(_TABLES["commonline"]), are_common=True)
+                yield from _lines(script.table(COMMON), are_common=True)
             case "menuline" | "commonline":
                 yield from _lines(script.table(_TABLES[it.kind]))
             case "command":

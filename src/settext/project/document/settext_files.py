@@ -25,7 +25,7 @@ from settext.core.matching import MatchItem
 from settext.core.source import Place, Source, Span, as_key
 from settext.layout.box import Box
 from settext.markup.commands import binder_for
-from settext.markup.kinds import PROMPT_TABLES, is_name
+from settext.markup.kinds import PROMPT_SOURCES, is_name
 from settext.markup.setup import Setup
 from settext.markup.tokens import COMMAND
 from settext.markup.values import FIT_DIALECT
@@ -210,10 +210,10 @@ class SetTextDocument(Document):
                     yield link
 
     def _link(self, label: str, line: Source) -> EntryLink | None:
-        is_by_name = line.path.lower().endswith(".toml") or line.path.startswith("<")
-        id = str(line.line_id if is_by_name and line.line_id is not None else line.line - 1)
-        document = self._document_at(line.path)
-        return EntryLink(label, document, id) if document and id in document.entries else None
+        if not (document := self._document_at(line.path)):
+            return None
+        id = str(document.script.id_of(line))
+        return EntryLink(label, document, id) if id in document.entries else None
 
     @cached_property
     def symbols(self) -> Sequence[Symbol]:
@@ -264,9 +264,8 @@ class SetTextDocument(Document):
     def is_valid_name(self, word: str, uses: Sequence[Symbol]) -> bool:
         if uses[0].kind == LINE:  # It must be a bare key, and no table's name or form of `prompt`.
             is_bare = re.fullmatch(r"[\w-]+", word.removeprefix(uses[0].table), re.ASCII)
-            taken = {"yesno", "map", *PROMPT_TABLES}
-            taken |= {word for it in self.entries if it.startswith(f"{word}.")}
-            if word in taken or _OWN_LINE.match(word) or not is_bare:
+            is_table = any(it.startswith(f"{word}.") for it in self.entries)
+            if is_table or word in PROMPT_SOURCES or _OWN_LINE.match(word) or not is_bare:
                 return False
         forms = (form for spec in self.setup.binder.commands.values() for form in spec.forms)
         is_keyword = any(word.lower() in each.keywords for form in forms for each in form)
