@@ -34,7 +34,6 @@ from settext.core.errors import (
 from settext.core.lists import grouped
 from settext.draw.context import View
 from settext.draw.pictures import ImagePainter, draw_view
-from settext.draw.theme import Theme
 from settext.layout.box import Box
 from settext.script.recognition import Reason
 from settext.script.settings import FILE_NAME
@@ -193,7 +192,7 @@ class _EntryWriter:
     def _draw(self, box: Box, theme: str | None) -> str:
         try:
             if theme not in self._painters:
-                self._painters[theme] = ImagePainter(Theme.load(theme) if theme else None, _SCALE)
+                self._painters[theme] = ImagePainter.load(theme, _SCALE)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # Unknown colours and portraits are findings.
                 image = draw_view(View(box), self._painters[theme])

@@ -38,6 +38,10 @@ class ImagePainter(Painter[Image.Image]):
         super().__init__(lambda image: image, theme=theme, scale=None if is_pixel_art else scale)
         self._wanted_em = EM_PIXELS * scale
 
+    @classmethod
+    def load(cls, theme: str | None, scale: float = 1.0) -> "ImagePainter":
+        return cls(Theme.load(theme) if theme else None, scale)
+
     @property
     def zoom(self) -> int:
         return max(round(self._wanted_em / self.em), 1) if self.context.theme.pixel else 1

@@ -19,7 +19,6 @@ from settext.core.files import file_errors, note_read, real_path
 from settext.core.languages import GAME_LANGUAGES, language_tag
 from settext.core.source import Place
 from settext.draw.pictures import ImagePainter
-from settext.draw.theme import Theme
 from settext.editor.units import CatalogOpener, Units, hash_of
 from settext.fonts.loading import forget_fonts
 from settext.project.discovery import doubtful, no_script_error, passed_over_notes
@@ -149,7 +148,7 @@ class Workspace:
                 self.open_files.setdefault(real, []).append(OpenFile(language, name))
         self.saved: Drafted = Drafted(self, {})
         self._drafted = self.saved
-        self._script_file, self.painter = cache(ScriptFile), cache(_painter)
+        self._script_file, self.painter = cache(ScriptFile), cache(ImagePainter.load)
 
     def _offer(self, language: str, files: dict[str, ProjectFile]) -> None:
         self.scripts[language] = files
@@ -300,10 +299,6 @@ class Drafted:
         for name in self.workspace.paths[language]:
             with suppress(SetTextError):
                 yield name, self.document(name, language)
-
-
-def _painter(theme: str | None) -> ImagePainter:
-    return ImagePainter(Theme.load(theme) if theme else None)
 
 
 def _playground(edits: Mapping[str, str]) -> Document:

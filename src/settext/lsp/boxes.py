@@ -12,7 +12,6 @@ from lsprotocol import types
 from settext.core.errors import SetTextError, printable
 from settext.core.source import Place, Span
 from settext.draw.pictures import ImagePainter
-from settext.draw.theme import Theme
 from settext.layout.box import Box
 from settext.lsp.completion import help_at
 from settext.lsp.server import cursor, document, feature, on_change, range_at, server
@@ -22,11 +21,7 @@ from settext.project.project import heading
 from settext.project.words import readable
 
 _LINE_MARK, _BOX_MARK = "↵", "▼"
-
-
-@lru_cache(maxsize=4)
-def _painter(theme: str | None) -> ImagePainter:
-    return ImagePainter(Theme.load(theme) if theme else None)
+_painter = lru_cache(maxsize=4)(ImagePainter.load)
 
 
 def _changed(edited: object) -> None:
