@@ -1,5 +1,5 @@
 // Keeps the inputs in the address, so that a reload keeps them and Back works.
-import { DEFAULT_INPUTS, state, update } from "./state.js";
+import { DEFAULT_INPUTS, placeOf, state, update } from "./state.js";
 
 export function inputsInAddress() {
   const fields = new URLSearchParams(location.hash.slice(1));
@@ -20,7 +20,6 @@ export function render({ inputs }) {
 addEventListener("popstate", (event) => {
   const inputs = inputsInAddress();
   // Back returns to a line, and leaves the State and the menus as they are now.
-  const { anchor, file, id, language } = inputs;
-  const changes = event.state ? { anchor, file, id, language } : inputs;
+  const changes = event.state ? placeOf(inputs) : inputs;
   update({ inputs: { ...state.inputs, ...changes }, visit: state.visit + 1, hit: null, notice: null, failure: null });
 });

@@ -14,33 +14,40 @@ const drawnFrom = new WeakMap();
 
 // Fills a node with `make(data)`, unless it shows that data already. So a refresh that changes
 // nothing takes away no focus, selected text or click, and a screen reader repeats nothing.
-export function draw(node, data, make) {
+export function draw(node, data, make = (text) => text) {
   const key = JSON.stringify(data) ?? "";
   if (drawnFrom.get(node) === key) return;
   drawnFrom.set(node, key);
   node.replaceChildren(...[make(data)].flat().filter(Boolean));
 }
 
-// Shows a text in a node, or hides the node if there is none.
-export function say(node, text) {
-  node.hidden = !text;
-  draw(node, text, () => text);
+// As `draw`, but hides the node if there is no data.
+export function say(node, data, make) {
+  node.hidden = !data;
+  draw(node, data, data ? make : undefined);
 }
+
+// Setting a field's value moves its caret and ends a composition, so it is set only if it differs.
+export const setValue = (node, value) => node.value === value || (node.value = value);
 
 // Fills a menu with options, each [label, value].
 export const drawMenu = (node, options) => draw(node, options, () => options.map((each) => new Option(...each)));
 
 const isMac = /Mac|iPhone|iPad/.test(navigator.platform);
 export const spelt = (keys) => (isMac ? keys.replace("Ctrl", "⌘").replace("Alt", "⌥") : keys);
+export const hasModifier = (event) => event.ctrlKey || event.metaKey || event.altKey;
+// Safari ends a composition before it reports the key that did, which then has code 229.
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 // The server counts code points; JavaScript counts UTF-16 units.
 export const unitsBefore = (text, offset) => [...text].slice(0, offset).join("").length;
+export const inUnits = (text, range) => range.map((offset) => unitsBefore(text, offset));
 
 export function withMark(text, range) {
   if (!range) return [text];
-  const [start, end] = range.map((offset) => unitsBefore(text, offset));
+  const [start, end] = inUnits(text, range);
   return [text.slice(0, start), element("mark", {}, text.slice(start, end)), text.slice(end)];
 }
 

@@ -1,10 +1,12 @@
 // What stands between the picked line and its file, and the ways out.
-import { $, button, draw, element } from "./common.js";
+import { $, button, element, say } from "./common.js";
 import { differences } from "./difference.js";
 import { copy, dismissOthers, replaceText, revert, save } from "./edits.js";
 import { markupBlock } from "./markup.js";
-import { focusEditor } from "./navigation.js";
+import { thenFocus } from "./navigation.js";
 import { editorText, isEdited, selection, syntax } from "./state.js";
+
+const action = (label, act) => button(label, thenFocus(act));
 
 export function render({ refused, answer }) {
   const line = selection();
@@ -12,7 +14,7 @@ export function render({ refused, answer }) {
   const canSave = answer?.saving.allowed;
   const mine = editorText();
 
-  fill("conflict", status === "conflict" && [line.why, line.id, mine, line.saved, canSave], () => {
+  say($("conflict"), status === "conflict" && [line.why, line.id, mine, line.saved, canSave], () => {
     const [yours, disks] = compared(mine, line.saved);
     const saveMine = () => save({ overwrite: line.saved, why: line.why, force: "1" });
     const versions = [
@@ -24,18 +26,18 @@ export function render({ refused, answer }) {
     return [element("p", {}, line.why, " Choose one, or go on editing yours."), ...versions.flat()];
   });
 
-  fill("stranded", status === "stranded" && [line.why], () => [
+  say($("stranded"), status === "stranded" && [line.why], () => [
     element("p", {}, line.why, answer.catalog && " Enter keeps your text, and goes to the next unit to do."),
     element("p", { className: "keys" }, button("Copy my text", () => copy(editorText())), action("Drop it", revert)),
   ]);
 
   const refusal = status && status !== "stranded" && refused.find((each) => each.anchor === line.anchor && each.reason !== "conflict");
-  fill("refusal", refusal, () => [
+  say($("refusal"), refusal, () => [
     element("p", {}, `Not saved: ${refusal.message}`),
     refusal.reason === "fields" && action("Save anyway", () => save({ ...refusal.request, fields: "1" })),
   ]);
 
-  fill("others", line?.others.length && [line.others, mine], () => [
+  say($("others"), line?.others.length && [line.others, mine], () => [
     element("p", {}, "Another tab had different text for this line."),
     ...line.others.flatMap((text) => [
       element("h3", {}, "From the other tab", action("Use this", () => replaceText(text, "You have the other tab’s text."))),
@@ -43,18 +45,6 @@ export function render({ refused, answer }) {
     ]),
     element("p", { className: "keys" }, action("Forget it", dismissOthers)),
   ]);
-}
-
-function fill(id, data, make) {
-  $(id).hidden = !data;
-  draw($(id), data, () => data && make(data));
-}
-
-function action(label, act) {
-  return button(label, () => {
-    act();
-    focusEditor();
-  });
 }
 
 function compared(...texts) {

@@ -5,23 +5,24 @@ import { bringBack, copy, drop, saveAll } from "./edits.js";
 import { markupBlock } from "./markup.js";
 import { isStory, placeName } from "./names.js";
 import { edit } from "./navigation.js";
-import { state, unsavedEdits, update } from "./state.js";
+import { placeOf, state, unsavedEdits, update } from "./state.js";
 
 const dialog = $("drafts");
 
 export function render({ answer, refused, dropped }) {
   const edits = unsavedEdits();
-  const needsCare = edits.some((each) => each.status !== "edited" || refused.some(({ anchor }) => anchor === each.anchor));
+  const refusalOf = (edit) => refused.find(({ anchor }) => anchor === edit.anchor);
+  const needsCare = edits.some((each) => each.status !== "edited" || refusalOf(each));
   $("unsaved").hidden = !edits.length && !dropped.length;
   $("unsaved").className = needsCare ? "conflict" : edits.length ? "edited" : "";
-  draw($("unsaved"), edits.length, (count) => `${count} unsaved`);
+  draw($("unsaved"), `${edits.length} unsaved`);
   // The server tells only whether the open file can be written.
   const maySave = edits.some((each) => answer?.saving.allowed || each.file !== answer?.file?.name);
   for (const id of ["save-all", "save-listed"]) $(id).hidden = !maySave;
   if (!dialog.open) return;
 
   draw($("draft-list"), [edits, refused, dropped], () => [
-    ...edits.map((each) => item(each, each.why ?? refused.find(({ anchor }) => anchor === each.anchor)?.message, [
+    ...edits.map((each) => item(each, each.why ?? refusalOf(each)?.message, [
       button("Open", () => open(each)),
       button("Copy", () => copy(each.text)),
       (each.anchor || each.why) && button("Drop", () => drop(each)),
@@ -45,9 +46,9 @@ function item(draft, why, buttons) {
   );
 }
 
-function open({ anchor, file, id, language }) {
+function open(draft) {
   dialog.close();
-  edit({ anchor, file, id, language });
+  edit(placeOf(draft));
 }
 
 $("unsaved").onclick = () => {

@@ -1,5 +1,5 @@
 // The markup editor: a clear textarea over a copy of its text that bears the tints and marks.
-import { $, draw, element, say, unitsBefore } from "./common.js";
+import { $, draw, element, hasModifier, inUnits, isComposing, say, unitsBefore } from "./common.js";
 import { mover, sharedEnds } from "./difference.js";
 import { redo, type, undo } from "./edits.js";
 import { directionOf, extent, isProse, markupBlock, tinted, withoutLineBreaks } from "./markup.js";
@@ -64,7 +64,7 @@ function placeCaret(text) {
   const isUntouchedNode = isNode() && text === selection().text;
   // What is typed after a node's closing === would be outside it.
   const end = isUntouchedNode ? text.replace(/\n\s*===\s*$/, "").length : text.length;
-  area.setSelectionRange(...(state.hit?.range?.map((offset) => unitsBefore(text, offset)) ?? [end, end]));
+  area.setSelectionRange(...(state.hit?.range ? inUnits(text, state.hit.range) : [end, end]));
   $("editor").scrollTop = 0;
   if (state.hit?.range) queueMicrotask(revealSelection);
 }
@@ -139,9 +139,7 @@ function insertBreak(command) {
 }
 
 area.onkeydown = (event) => {
-  const isPlainEnter = event.key === "Enter" && !(event.ctrlKey || event.metaKey || event.altKey);
-  // Safari ends a composition before the keydown of the Enter that ended it, which has code 229.
-  if (!isPlainEnter || event.isComposing || event.keyCode === 229) return;
+  if (event.key !== "Enter" || hasModifier(event) || isComposing(event)) return;
   // A held Enter is still the one that opened the line.
   if (event.repeat && !selection()?.multiline) return event.preventDefault();
   if (!event.shiftKey || !isOneLine()) return;
@@ -157,9 +155,9 @@ area.addEventListener("beforeinput", (event) => {
   else if (action && document.activeElement === area) travel(action);
 });
 
-for (const [name, isComposing] of [["compositionstart", true], ["compositionend", false]]) {
+for (const name of ["compositionstart", "compositionend"]) {
   area.addEventListener(name, () => {
     endRun(selection()?.anchor);
-    update({ isComposing });
+    update({ isComposing: name === "compositionstart" });
   });
 }

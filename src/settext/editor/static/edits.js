@@ -1,10 +1,8 @@
 // What can be done to a line's text: typing, replacing, undoing, saving and dropping.
 import { $ } from "./common.js";
-import { current, editorText, isAboutSelection, isNode, selection, state, update } from "./state.js";
+import { current, editorText, isAboutSelection, isNode, placeOf, selection, state, update } from "./state.js";
 import { enqueue } from "./sync.js";
 import * as history from "./undo.js";
-
-const placeOf = ({ anchor, file, id, language }) => ({ anchor, file, id, language });
 
 function setText(text, notice = null, was = editorText()) {
   const line = selection();

@@ -1,11 +1,11 @@
 // What is known of the line: its fields, where it leads, its findings and their fix.
-import { $, button, draw, element, unitsBefore } from "./common.js";
+import { $, button, draw, element, inUnits, unitsBefore } from "./common.js";
 import { mover } from "./difference.js";
 import { rangeAt, rowAt, selectInEditor } from "./editor.js";
 import { copy, replaceText, save } from "./edits.js";
 import { markupBlock } from "./markup.js";
 import { nounOf, placeName } from "./names.js";
-import { edit, focusEditor } from "./navigation.js";
+import { edit, thenFocus } from "./navigation.js";
 import { editorText, isNode, isPending, selection, shown, syntax } from "./state.js";
 
 export function render() {
@@ -18,7 +18,7 @@ export function render() {
   draw($("sources"), [sources, file], () => sources.map((each) => link(each, "←")));
   $("reached").hidden = !sources.length;
 
-  draw($("guard"), guard, () => guard);
+  draw($("guard"), guard);
   draw($("findings"), [findings, findings?.map(lineOf), Boolean(shown())], () => {
     if (!shown()) return [];
     if (findings?.length) return findings.map(finding);
@@ -34,7 +34,7 @@ export function render() {
 const selectAnswered = (range) => selectInEditor(...range.map(mover(selection().text, editorText())));
 
 function field(name, index) {
-  return button(name, () => selectAnswered(shown().fields[index].range.map((each) => unitsBefore(selection().text, each))));
+  return button(name, () => selectAnswered(inUnits(selection().text, shown().fields[index].range)));
 }
 
 function link({ label, file, id, text, hit, name = id }, arrow) {
@@ -59,16 +59,10 @@ function finding({ severity, code, message, advice, offset, via, can_accept }) {
     element("b", {}, code), " ", message,
     element("small", {}, lineOf({ offset }), via && `When reached from ${placeName(via)}. `, advice),
   ];
-  const accept = () => {
-    save({ accept: code });
-    focusEditor();
-  };
+  const accept = thenFocus(() => save({ accept: code }));
   const title = `Save, with “accept: ${code}” in the unit’s notes`;
   return element("li", { className: severity }, element("button", { onclick }, ...content), can_accept && button("Accept", accept, { className: "accept", title }));
 }
 
-$("try").onclick = () => {
-  replaceText(shown().fixed, "The breaks are added.");
-  focusEditor();
-};
+$("try").onclick = thenFocus(() => replaceText(shown().fixed, "The breaks are added."));
 $("copy").onclick = () => copy(shown().fixed);

@@ -1,5 +1,5 @@
 // Tab and Enter in a Yarn node, where indentation says what belongs to an option.
-import { $ } from "./common.js";
+import { $, hasModifier, isComposing } from "./common.js";
 import { type } from "./edits.js";
 import { isNode } from "./state.js";
 
@@ -23,10 +23,10 @@ function shiftRows(isOutwards) {
 }
 
 area.addEventListener("keydown", (event) => {
-  const { key, shiftKey, ctrlKey, metaKey, altKey, isComposing } = event;
+  const { key, shiftKey } = event;
   const indents = key === "Tab" && !letsTabLeave;
   if (key !== "Shift" && key !== "Tab") letsTabLeave = key === "Escape";
-  if (!indents || !isNode() || ctrlKey || metaKey || altKey || isComposing) return;
+  if (!indents || !isNode() || hasModifier(event) || isComposing(event)) return;
   event.preventDefault();
   shiftRows(shiftKey);
   type(area.value, null);

@@ -1,5 +1,5 @@
 // The list of a file's lines, or of the search's hits. Only the rows in view exist.
-import { $, counted, draw, element, withMark } from "./common.js";
+import { $, counted, draw, element, hasModifier, withMark } from "./common.js";
 import { nounOf, shrinkingName } from "./names.js";
 import { chosenRow, focusEditor, follow, placeOfRow, step } from "./navigation.js";
 import { listed, state, unsavedEdits } from "./state.js";
@@ -35,7 +35,7 @@ export function render() {
     if ($(`line-${chosen}`)) owner.setAttribute("aria-activedescendant", `line-${chosen}`);
     else owner.removeAttribute("aria-activedescendant");
   }
-  draw($("count"), listed() && summary(rows, isSearch), (text) => text);
+  draw($("count"), listed() && summary(rows, isSearch));
 }
 
 const isInLanguage = (edit) => edit.status !== "stranded" && (!edit.language || edit.language === state.answer?.language);
@@ -92,7 +92,7 @@ list.onmousedown = (event) => {
 };
 
 list.onkeydown = (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (hasModifier(event)) return;
   const page = Math.max(1, Math.floor(list.clientHeight / rowHeight()) - 1);
   const rows = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[event.key];
   if (rows || event.key === "Enter") event.preventDefault();

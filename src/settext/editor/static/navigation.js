@@ -22,6 +22,12 @@ export function follow(place, inputs) {
 
 export const focusEditor = () => $("text").focus();
 
+// For a button, which may go or turn off when it is pressed, and take the focus with it.
+export const thenFocus = (action) => () => {
+  action();
+  focusEditor();
+};
+
 export function edit(place) {
   follow(place);
   focusEditor();

@@ -1,5 +1,5 @@
 // Turns the player's keys, mouse and text field into inputs for the play that `current` gives.
-import { $ } from "./common.js";
+import { $, hasModifier, isComposing, setValue } from "./common.js";
 
 const ACTIONS = {
   Enter: "confirm", " ": "confirm", z: "confirm",
@@ -14,7 +14,6 @@ const LONGEST_ENTRY = 500;
 const LONGEST_DOUBLE_CLICK = 1000;
 const STILL_PIXELS = 5;
 const WHEEL_NOTCH = 60;
-const COMPOSING_KEY = 229; // Safari ends a composition before it reports the key that did.
 
 let current;
 let composition = null;
@@ -58,7 +57,7 @@ export function choose(event, index) {
 export function showEntry(text, isNewPrompt) {
   if (isNewPrompt) [composition, hasTyped] = [null, false];
   const isAhead = composition || current().isWaitingToSend("enter");
-  if ((isNewPrompt || !isAhead) && $("entry").value !== text) $("entry").value = text;
+  if (isNewPrompt || !isAhead) setValue($("entry"), text);
 }
 
 // A layout without Latin letters has them by their place on the keyboard.
@@ -69,8 +68,8 @@ function keyName({ key, code }) {
 
 function listenToKeys() {
   $("stage").onkeydown = $("entry").onkeydown = (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.isComposing || event.keyCode === COMPOSING_KEY) return event.stopPropagation();
+    if (hasModifier(event)) return;
+    if (isComposing(event)) return event.stopPropagation();
     const name = keyName(event);
     const action = ACTIONS[name] ?? (frame()?.backlog && BACKLOG_ACTIONS[name]);
     if (takesEntry() && !KEYS_OF_AN_ENTRY.includes(name)) return typeKey(event, action);

@@ -1,10 +1,10 @@
 // Keeps what plays in step with the page's state. A play is of one line, one set of inputs and one
 // revision; when any of them changes, its picture goes at once, and it starts again or closes.
-import { $, button, draw, element, unitsBefore } from "./common.js";
+import { $, button, draw, element, inUnits } from "./common.js";
 import { Play } from "./play.js";
 import { listen, takeFocus } from "./player-input.js";
 import { hasFocus, prepare, showCover, showFrame } from "./player-stage.js";
-import { current, editorText, isPending, selection, shown, state, update } from "./state.js";
+import { current, editorText, isPending, newJobs, selection, shown, state, update } from "./state.js";
 
 const PAUSE_MILLISECONDS = 600;
 
@@ -12,11 +12,7 @@ const PAUSE_MILLISECONDS = 600;
 let session = null;
 
 const placeOf = ({ file, id }) => JSON.stringify([file, id]);
-
-function isSettled() {
-  const isSending = state.outbox.length + state.delivered.length > 0;
-  return !isPending() && !isSending && state.answer.revision === state.revision;
-}
+const isSettled = () => !isPending() && !newJobs().length && state.answer.revision === state.revision;
 
 // Why there will be no play until something changes.
 function obstacle(field) {
@@ -98,7 +94,7 @@ function drawFields(wish) {
 function fieldAtCaret() {
   if (document.activeElement !== $("text") || !shown()) return undefined;
   const holdsCaret = ({ range }) => {
-    const [start, end] = range.map((offset) => unitsBefore(selection().text, offset));
+    const [start, end] = inUnits(selection().text, range);
     return start <= $("text").selectionStart && $("text").selectionStart <= end;
   };
   return shown().fields?.find((each) => holdsCaret(each) && shown().plays.includes(each.name))?.name;

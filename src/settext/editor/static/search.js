@@ -1,11 +1,11 @@
 // The search box and the menu of files.
-import { $, draw, drawMenu, element, say } from "./common.js";
+import { $, draw, drawMenu, element, hasModifier, isComposing, say, setValue } from "./common.js";
 import { type } from "./edits.js";
 import { chosenRow, focusEditor, follow, placeOfRow, step } from "./navigation.js";
 import { current, editorText, listed, state, unsavedEdits, update } from "./state.js";
 
 export function render({ inputs, answer, whenFound }) {
-  if ($("search").value !== inputs.query) $("search").value = inputs.query;
+  setValue($("search"), inputs.query);
 
   const open = current()?.file?.name ?? inputs.file;
   const edited = new Set(unsavedEdits().filter((edit) => !edit.language || edit.language === answer?.language).map((edit) => edit.file));
@@ -13,7 +13,7 @@ export function render({ inputs, answer, whenFound }) {
   // The menu must not show another file's name in place of one that has gone.
   if (!files.some(([, name]) => name === open)) files.unshift([current() && open ? `${open} (missing)` : open, open]);
   drawMenu($("file"), files);
-  if ($("file").value !== open) $("file").value = open;
+  setValue($("file"), open);
   $("file").title = open;
   const [label] = files.find(([, name]) => name === open);
   const dot = edited.has(open) && label.startsWith("● ") ? "● " : "";
@@ -64,7 +64,7 @@ $("search").addEventListener("beforeinput", (event) => {
 });
 $("search").onkeydown = (event) => {
   const { key } = event;
-  if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (isComposing(event) || hasModifier(event)) return;
   if (key === "Enter" && state.inputs.query) isOpening() || defer({ action: openHit, opens: true });
   else if (key === "Enter" || (key === "Escape" && !state.inputs.query)) focusEditor();
   else if (key === "ArrowDown" || key === "ArrowUp") isOpening() || defer({ action: () => step(key === "ArrowUp" ? -1 : 1) });

@@ -1,13 +1,9 @@
 // What a line is shown under: the header's menus, and the State box.
-import { $, button, draw, drawMenu, element, say } from "./common.js";
+import { $, button, draw, drawMenu, element, say, setValue } from "./common.js";
 import { select } from "./navigation.js";
 import { current, setInputs, shown, state, syntax } from "./state.js";
 
 const STATE_EXAMPLES = { settext: "flag.5=true\nvar.0=25\nstring.0=Mira", yarn: "gold=12\nmet_mira=true" };
-
-function show(id, value) {
-  if ($(id).value !== value) $(id).value = value;
-}
 
 export function render({ inputs, answer, answered }) {
   const language = inputs.language || (answer?.language ?? "");
@@ -17,23 +13,23 @@ export function render({ inputs, answer, answered }) {
   }
   $("language").parentElement.hidden = !answer?.languages.length && !inputs.language;
   drawMenu($("language"), languages);
-  show("language", language);
+  setValue($("language"), language);
   say($("language-error"), current()?.errors.language);
   $("language").ariaInvalid = Boolean(current()?.errors.language);
 
   const layouts = (answer?.layouts ?? []).map(({ label, value }) => [label, value]);
   $("layout").parentElement.hidden = !layouts.length;
   drawMenu($("layout"), [["automatic", ""], ...layouts]);
-  show("layout", layouts.some(([, value]) => value === inputs.layout) ? inputs.layout : "");
+  setValue($("layout"), layouts.some(([, value]) => value === inputs.layout) ? inputs.layout : "");
 
   const hasSource = Boolean(answer?.has_source);
   $("compare-source").hidden = $("compare-source").disabled = !hasSource;
-  show("compare", inputs.compare === "source" && !hasSource ? "" : inputs.compare);
+  setValue($("compare"), inputs.compare === "source" && !hasSource ? "" : inputs.compare);
   document.body.classList.toggle("compares", $("compare").value !== "");
-  show("rules", inputs.rules);
+  setValue($("rules"), inputs.rules);
   $("rules").disabled = $("compare").disabled = answer?.file?.compares === false;
 
-  show("state", inputs.state);
+  setValue($("state"), inputs.state);
   $("state").rows = Math.max(3, inputs.state.split("\n").length);
   if (current()) $("state").placeholder = STATE_EXAMPLES[syntax()];
   const isAnswered = answered?.inputs.state === inputs.state;

@@ -47,14 +47,16 @@ export const selection = () => current()?.selection ?? null;
 // The picked line's boxes, findings and links. They may be a keystroke behind: see `isPending`.
 export const shown = () => (state.failure ? null : (current()?.shown ?? null));
 
+export const placeOf = ({ anchor, file, id, language }) => ({ anchor, file, id, language });
+
+// Those that the answer does not reflect yet, the oldest first.
+export const newJobs = () => [...state.delivered, ...state.outbox];
+
 export const isAboutSelection = (job) =>
   job.visit === state.visit || (Boolean(job.request.anchor) && job.request.anchor === selection()?.anchor);
 
 // What the editor holds: the newest of what was typed and what the server said.
-export function editorText() {
-  const jobs = [...state.delivered, ...state.outbox];
-  return jobs.findLast((job) => "text" in job && isAboutSelection(job))?.text ?? selection()?.text ?? "";
-}
+export const editorText = () => newJobs().findLast((job) => "text" in job && isAboutSelection(job))?.text ?? selection()?.text ?? "";
 
 export const isEdited = () => selection() !== null && editorText() !== selection().saved;
 
@@ -81,10 +83,10 @@ export function listed() {
 // The drafts that the server has, and over them the text that is still on its way there.
 export function unsavedEdits() {
   const edits = new Map((state.answer?.drafts ?? []).map((draft) => [draft.anchor, draft]));
-  for (const job of [...state.delivered, ...state.outbox].filter((each) => "text" in each)) {
-    const { anchor, file, id, language } = { ...job.inputs, anchor: "", ...job.request };
-    const key = anchor || job.visit;
-    const edit = { anchor, file, id, language, status: "edited", saved: job.saved, ...edits.get(key), text: job.text };
+  for (const job of newJobs().filter((each) => "text" in each)) {
+    const place = placeOf({ ...job.inputs, anchor: "", ...job.request });
+    const key = place.anchor || job.visit;
+    const edit = { ...place, status: "edited", saved: job.saved, ...edits.get(key), text: job.text };
     if (job.refusal) Object.assign(edit, { status: "stranded", why: job.refusal, visit: job.visit });
     if (job.name === "discard" || edit.text === edit.saved) edits.delete(key);
     else edits.set(key, edit);

@@ -3,14 +3,14 @@ import { $, button, draw, element, say } from "./common.js";
 import { travel } from "./editor.js";
 import { canRedo, canUndo, redo, revert, save, undo } from "./edits.js";
 import { placeName } from "./names.js";
-import { beyond, chosenRow, focusEditor, step } from "./navigation.js";
-import { current, isAboutSelection, isEdited, listed, selection, state, unsavedEdits, update } from "./state.js";
+import { beyond, chosenRow, step, thenFocus } from "./navigation.js";
+import { current, isAboutSelection, isEdited, listed, newJobs, selection, state, unsavedEdits, update } from "./state.js";
 
 export function render({ inputs, answer, trouble, notice, dismissed = [] }) {
   const line = selection();
   const place = placeName(line ?? inputs);
-  draw($("title"), answer?.title, (title) => title);
-  draw($("place"), place || "Markup", (text) => text);
+  draw($("title"), answer?.title);
+  draw($("place"), place || "Markup");
   say($("file-line"), line?.file_line && `line ${line.file_line} of the file`);
   const title = `${unsavedEdits().length ? "● " : ""}${[place, answer?.title, "settext"].filter(Boolean).join(" – ")}`;
   if (document.title !== title) document.title = title;
@@ -49,16 +49,10 @@ function saveStatus() {
   if (!isEdited()) return ["saved", "Saved"];
   if (line.status === "conflict") return ["conflict", line.is_doubtful ? "May be another text" : "Changed on disk"];
   if (line.status === "stranded") return ["conflict", current().errors.file ? "File cannot be read" : "Gone from disk"];
-  const isSaving = !state.trouble && [...state.outbox, ...state.delivered].some((job) => job.name === "save" && isAboutSelection(job));
+  const isSaving = !state.trouble && newJobs().some((job) => job.name === "save" && isAboutSelection(job));
   return ["edited", isSaving ? "Saving…" : "Unsaved"];
 }
 
-// These buttons go or turn off when pressed, and the focus would be lost with them.
 const actions = { save, revert, undo: () => travel(undo), redo: () => travel(redo), previous: () => step(-1), next: () => step(1) };
-for (const [id, action] of Object.entries(actions)) {
-  $(id).onclick = () => {
-    action();
-    focusEditor();
-  };
-}
+for (const [id, action] of Object.entries(actions)) $(id).onclick = thenFocus(action);
 $("notice").onanimationend = () => update({ notice: null });

@@ -3,7 +3,7 @@
 import { Unreachable, ask, counted, stored } from "./common.js";
 import { withoutLineBreaks } from "./markup.js";
 import { placeName } from "./names.js";
-import { current, editorText, state, subscribe, update } from "./state.js";
+import { current, editorText, placeOf, state, subscribe, update } from "./state.js";
 import { carry } from "./undo.js";
 
 const POLL_MILLISECONDS = 500;
@@ -121,13 +121,12 @@ function landEarlyJobs(selection, visit) {
     for (const job of early) job.refusal = "There is no such line, so this text has no place. Copy it before you leave the page.";
     return { outbox: state.outbox.filter((job) => !early.includes(job) || job.text) };
   }
-  const { anchor, file, id, language, saved } = selection;
   let was = selection.text;
   for (const job of early) {
-    Object.assign(job, { isEarly: false, refusal: null, request: { ...job.request, anchor, file, id, language, was } });
+    Object.assign(job, { isEarly: false, refusal: null, request: { ...job.request, ...placeOf(selection), was } });
     if (job.name !== "edit") continue;
     const added = selection.multiline ? job.text : withoutLineBreaks(job.text, selection.syntax);
-    Object.assign(job, { text: (was = selection.text + added), saved });
+    Object.assign(job, { text: (was = selection.text + added), saved: selection.saved });
   }
   return visit === state.visit && state.hit ? { hit: { ...state.hit, range: null } } : {};
 }

@@ -1,11 +1,11 @@
 // The translator's part of the page: what is known of a unit, and the keys that go from one to the next.
-import { $, button, draw, element, spelt } from "./common.js";
+import { $, button, draw, element, isComposing, spelt } from "./common.js";
 import { differences } from "./difference.js";
 import { selectInEditor } from "./editor.js";
 import { replaceText, type } from "./edits.js";
 import { letterOf } from "./keys.js";
 import { commandsIn, directionOf, markupBlock, tinted } from "./markup.js";
-import { edit, focusEditor, select } from "./navigation.js";
+import { edit, focusEditor, select, thenFocus } from "./navigation.js";
 import * as progress from "./progress.js";
 import { current, editorText, isEdited, selection, shown, state, syntax } from "./state.js";
 import { enqueue } from "./sync.js";
@@ -50,7 +50,7 @@ export function render() {
   $("unit-tools").hidden = !it;
   $("tools").classList.toggle("blank", !editorText() && !isEdited() && state.answer.saving.allowed);
   $("unit-review").hidden = !canSave;
-  draw($("unit-review"), isMarked, () => (isMarked ? "Keep marked" : "For review"));
+  draw($("unit-review"), isMarked ? "Keep marked" : "For review");
   $("unit-review").disabled = !editorText().trim();
   const label = !canSave ? "Next" : isEdited() ? "Save and next" : isMarked ? "Accept and next" : "Next";
   $("unit-next").disabled = isEdited() && selection().status === "conflict";
@@ -60,8 +60,7 @@ export function render() {
 function setUp() {
   document.body.classList.add("translating");
   if (document.activeElement === document.body) queueMicrotask(focusEditor);
-  const tool = (id, label, keys, act, className = "") =>
-    button(label, () => (act(), focusEditor()), { id, className, title: spelt(keys) });
+  const tool = (id, label, keys, act, className = "") => button(label, thenFocus(act), { id, className, title: spelt(keys) });
   $("units-above").append(element("div", { id: "unit-briefing" }));
   const group = (name) => element("div", { id: `unit-${name.toLowerCase()}`, role: "group", ariaLabel: name });
   $("units-below").append(...["Placeholders", "Terms", "Offers"].map(group), element("div", { id: "unit-done" }));
@@ -200,7 +199,7 @@ function saveAndGoOn(review = "") {
 function actionOf(event) {
   const { key, target, shiftKey, altKey } = event;
   const hasControl = event.ctrlKey || event.metaKey;
-  if (altKey || event.isComposing || event.keyCode === 229) return null;
+  if (altKey || isComposing(event)) return null;
   if (key === "Enter" && target === area && !hasControl) {
     if (event.repeat) return () => {};
     return shiftKey ? () => insert(syntax() === "yarn" ? "[br/]" : "|line|") : saveAndGoOn;
