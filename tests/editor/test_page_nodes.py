@@ -114,3 +114,9 @@ def test_a_finding_at_a_rows_end_is_in_view_numbered_and_mended_in_its_row(page,
     page.keyboard.press("Control+s")
     expect(page.locator("#save-status")).to_have_text("Saved")
     assert story.read_text() == text.replace("+ 2", "+ 2}")
+
+
+def test_a_finding_marks_only_what_is_at_fault(page, serve, story):
+    story.write_text(START.replace("Hello.", "😀[color=nope]Hello[/color]"), encoding="utf-8")
+    open_page(page, serve(story))
+    expect(page.locator("#marks .warning")).to_have_text("[color=nope]")

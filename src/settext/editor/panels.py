@@ -15,6 +15,8 @@ from typing import Any
 
 from PIL.Image import Image
 
+from settext.check.findings import Finding
+from settext.check.quotes import piece_at
 from settext.core.errors import SetTextError, UsageError, excerpt
 from settext.core.files import real_path
 from settext.core.languages import language_tag
@@ -85,6 +87,10 @@ def gist(document: Document, text: str) -> Json:
     if (words := document.words(text)).has_letters:
         return {"text": words.start, "is_markup": False}
     return {"text": document.summary(text), "is_markup": True}
+
+
+def finding_json(finding: Finding, text: str, offset: int) -> Json:
+    return finding.as_json() | {"offset": offset, "end": piece_at(text, offset, finding.length)[1]}
 
 
 def error_message(error: SetTextError) -> str:
@@ -262,8 +268,9 @@ class EntryPanels(Panels):
         return self._document.checked_under
 
     def _findings(self) -> Iterator[Json]:
+        text = self._document.texts[self.id]
         for finding, offset, via in self._document.findings(self.id):
-            yield {**finding.as_json(), "offset": offset, "via": via and self._link(via)}
+            yield finding_json(finding, text, offset) | {"via": via and self._link(via)}
 
     def _panes(self, painter: ImagePainter) -> list[Json]:
         document = self._document

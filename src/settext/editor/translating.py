@@ -17,7 +17,15 @@ from settext.editor import Asked, Json
 from settext.editor.anchors import Anchor, Location
 from settext.editor.api import Preview, Selection
 from settext.editor.offers import to_insert
-from settext.editor.panels import CLEAR, Panels, add_boxes, box_json, empty_pane, title_of
+from settext.editor.panels import (
+    CLEAR,
+    Panels,
+    add_boxes,
+    box_json,
+    empty_pane,
+    finding_json,
+    title_of,
+)
 from settext.editor.saving import SaveRequest
 from settext.editor.search import search_units
 from settext.editor.units import TO_DO, Status, UnitRow, Units, statuses_named, to_do
@@ -285,14 +293,10 @@ class UnitPanels(Panels):
             # The page says in its own way that a unit is empty.
             if finding.rule.code != UNTRANSLATED.code or finding.group == Undone.SAME:
                 advice = finding.advice.removesuffix(EACH)  # That flag is check's.
-                offset = (finding.place.column or 1) - 1
+                shown = finding_json(finding, self.text, (finding.place.column or 1) - 1)
                 if can_accept := finding.rule.code in consistency.CODES:
                     advice = finding.rule.remedy  # A button stands for the rest.
-                yield finding.as_json() | {
-                    "offset": offset,
-                    "advice": advice,
-                    "can_accept": can_accept,
-                }
+                yield shown | {"advice": advice, "can_accept": can_accept}
 
     def _notes(self) -> Json:
         units, unit, row = self._units, self._unit, self._row

@@ -1,8 +1,8 @@
 // The markup editor: a clear textarea over a copy of its text that bears the tints and marks.
-import { $, draw, element, hasModifier, inUnits, isComposing, say, unitsBefore } from "./common.js";
+import { $, draw, element, hasModifier, inUnits, isComposing, say } from "./common.js";
 import { mover, sharedEnds } from "./difference.js";
 import { redo, type, undo } from "./edits.js";
-import { directionOf, extent, isProse, markupBlock, tinted, withoutLineBreaks } from "./markup.js";
+import { directionOf, isProse, markupBlock, tinted, withoutLineBreaks } from "./markup.js";
 import { current, editorText, isAboutSelection, isNode, selection, shown, state, syntax, update } from "./state.js";
 import { endRun } from "./undo.js";
 
@@ -75,21 +75,13 @@ function marks(text) {
   const { findings, error_offset } = shown();
   const move = mover(selection().text, text);
   return ["note", "warning", "error"].flatMap((severity) =>
-    [...(findings ?? []), { severity: "error", offset: error_offset }]
+    [...(findings ?? []), { severity: "error", offset: error_offset, end: error_offset }]
       .filter((each) => each.severity === severity && Number.isInteger(each.offset))
-      .map((each) => ({ className: severity, range: visible(rangeAt(each.offset)).map(move) })));
+      .map(({ offset, end }) => ({ className: severity, range: visible(inUnits(selection().text, [offset, end])).map(move) })));
 }
 
 // Where something is missing at a row's end, the word before it bears the mark.
 const visible = ([start, end]) => [start < end ? start : selection().text.slice(0, end).search(/\S{0,24}[ \t]{0,24}$/u), end];
-
-// The range in the answered text of what is at one of the server's offsets. It ends with its field.
-export function rangeAt(offset) {
-  const { text } = selection();
-  const [start, end] = extent(text, offset);
-  const field = shown().fields?.find(({ range }) => range[0] <= offset && offset < range[1]);
-  return [start, field ? Math.min(end, unitsBefore(text, field.range[1])) : end];
-}
 
 // A textarea does not scroll to a selection that a script has made.
 function revealSelection() {

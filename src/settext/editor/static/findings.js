@@ -1,7 +1,7 @@
 // What is known of the line: its fields, where it leads, its findings and their fix.
 import { $, button, draw, element, inUnits, unitsBefore } from "./common.js";
 import { mover } from "./difference.js";
-import { rangeAt, rowAt, selectInEditor } from "./editor.js";
+import { rowAt, selectInEditor } from "./editor.js";
 import { copy, replaceText, save } from "./edits.js";
 import { markupBlock } from "./markup.js";
 import { nounOf, placeName } from "./names.js";
@@ -31,11 +31,9 @@ export function render() {
 }
 
 // The range is of the text that was answered, which may be a few keys behind the editor's.
-const selectAnswered = (range) => selectInEditor(...range.map(mover(selection().text, editorText())));
+const selectAnswered = (range) => selectInEditor(...inUnits(selection().text, range).map(mover(selection().text, editorText())));
 
-function field(name, index) {
-  return button(name, () => selectAnswered(inUnits(selection().text, shown().fields[index].range)));
-}
+const field = (name, index) => button(name, () => selectAnswered(shown().fields[index].range));
 
 function link({ label, file, id, text, hit, name = id }, arrow) {
   const place = file === selection().file ? `${nounOf(file)} ${name}` : placeName({ file, id: name });
@@ -52,8 +50,8 @@ function lineOf({ offset }) {
   return isNode() && `At line ${file_line + rowAt(text, unitsBefore(text, offset))}. `;
 }
 
-function finding({ severity, code, message, advice, offset, via, can_accept }) {
-  const onclick = () => selectAnswered(rangeAt(offset ?? 0));
+function finding({ severity, code, message, advice, offset, end, via, can_accept }) {
+  const onclick = () => selectAnswered([offset, end]);
   const content = [
     element("span", { className: "unseen" }, `${severity}: `),
     element("b", {}, code), " ", message,

@@ -1,7 +1,6 @@
 // The little that the page knows of markup: enough to tint it, and to tell its direction.
-import { element, unitsBefore } from "./common.js";
+import { element } from "./common.js";
 
-const MARK_LENGTH = 24;
 const COMMANDS = { settext: /\|[^|]*\|/g, yarn: /<<.*?>>|\[.*?\]|\{.*?\}|#line:\S+/g };
 const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/gu;
 
@@ -18,13 +17,6 @@ export function directionOf(text, syntax, ofLanguage = "ltr") {
   const letters = text.replace(COMMANDS[syntax], "").replace(/\P{L}/gu, "");
   if (!letters) return ofLanguage;
   return letters.replace(RIGHT_TO_LEFT, "").length * 2 < letters.length ? "rtl" : "ltr";
-}
-
-// The range of the command or word at one of the server's offsets. At a row's end it is empty.
-export function extent(text, offset) {
-  const start = unitsBefore(text, offset);
-  const piece = /^(\|[^|\n]*\||[^ \n|]+|.)/u.exec(text.slice(start))?.[0] ?? "";
-  return [start, start + (piece[0] === "|" ? piece.length : unitsBefore(piece, MARK_LENGTH))];
 }
 
 // The text in spans, by command and by the marks: {range, className}, of which later ones win.
