@@ -190,3 +190,17 @@ def test_a_space_typed_before_a_save_is_there_for_the_next_word(cli, serve, page
     page.keyboard.press("Control+s")
     expect(page.locator("#save-status")).to_have_text("Saved")
     assert state("pl.po") == ["It is a new team.=To jest nowy zespol"]
+
+
+def test_a_storys_markup_is_what_play_takes_for_markup(cli, serve, page):
+    write({"story.yarn": ["title: Start", "---", "<b>Oil</b>", "==="]})
+    cli("extract", "story.yarn", "-o", "ar.po", "--language", "ar")
+    open_page(page, serve("ar.po", "--against", "story.yarn"))
+    page.keyboard.insert_text(r"<color=red>زيت المصباح</color> <ah> \[1\]")
+    # A phone's keyboard sends this, and no key.
+    page.locator("#text").evaluate(
+        "it => it.dispatchEvent(new InputEvent('beforeinput', {inputType: 'insertLineBreak'}))"
+    )
+    settle(page)
+    expect(page.locator("#marks .command")).to_have_text(["<color=red>", "</color>", "[br/]"])
+    expect(page.locator("#editor")).to_have_attribute("dir", "rtl")

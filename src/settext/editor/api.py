@@ -16,6 +16,7 @@ from settext.editor.saving import Refusal, SaveRequest
 from settext.editor.search import search
 from settext.editor.workspace import Editable, OpenFile, Snapshots, Texts
 from settext.script.recognition import LINE_FILE_ENDINGS
+from settext.yarn.line_parser import UNITY_TAGS
 
 REQUESTS = "revision", "view", "edit", "save", "discard", "play", "step", "map"
 _READ_ONLY = "This preview was started with --read-only."
@@ -183,6 +184,7 @@ class Preview:
             "files": [{"name": name, "is_story": name in stories} for name in names],
             "file": file
             and {"name": selection.name, "noun": file.noun, "compares": file.can_compare},
+            "unity_tags": sorted(UNITY_TAGS),
             "lines": self._listing(asked, selection) if file else [],
             "selection": selection.anchor and _described(selection.anchor, selection.shown_in),
             "drafts": [_described(anchor, anchor.shown_in) for anchor in self.drafts.all()],

@@ -2,7 +2,7 @@
 import { $, draw, element, hasModifier, inUnits, isComposing, say } from "./common.js";
 import { mover, sharedEnds } from "./difference.js";
 import { redo, type, undo } from "./edits.js";
-import { directionOf, isProse, markupBlock, tinted, withoutLineBreaks } from "./markup.js";
+import { directionOf, isProse, lineBreak, markupBlock, tinted, withoutLineBreaks } from "./markup.js";
 import { current, editorText, isAboutSelection, isNode, selection, shown, state, syntax, update } from "./state.js";
 import { endRun } from "./undo.js";
 
@@ -111,6 +111,7 @@ export function travel(action) {
   selectInEditor(end, end);
 }
 
+// In a file of lines, a real line break would shift every later id.
 const isOneLine = () => selection()?.multiline === false;
 
 area.oninput = (event) => {
@@ -123,10 +124,8 @@ area.oninput = (event) => {
   type(area.value, state.isComposing ? "composition" : isKey ? event.inputType : null);
 };
 
-// In a file of lines, a real line break would shift every later id.
-function insertBreak(command) {
-  if (syntax() === "yarn") return update({ notice: { text: "This text is one line, and cannot hold a line break." } });
-  area.setRangeText(command, area.selectionStart, area.selectionEnd, "end");
+export function insert(text) {
+  area.setRangeText(text, area.selectionStart, area.selectionEnd, "end");
   type(area.value, null);
 }
 
@@ -136,14 +135,14 @@ area.onkeydown = (event) => {
   if (event.repeat && !selection()?.multiline) return event.preventDefault();
   if (!event.shiftKey || !isOneLine()) return;
   event.preventDefault();
-  insertBreak("|next|");
+  insert("|next|");
 };
 
 area.addEventListener("beforeinput", (event) => {
   const action = { historyUndo: undo, historyRedo: redo }[event.inputType];
   const isBreak = ["insertLineBreak", "insertParagraph"].includes(event.inputType) && isOneLine();
   if (action || isBreak) event.preventDefault();
-  if (isBreak) insertBreak("|line|");
+  if (isBreak) insert(lineBreak(syntax()));
   else if (action && document.activeElement === area) travel(action);
 });
 

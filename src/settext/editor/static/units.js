@@ -1,10 +1,10 @@
 // The translator's part of the page: what is known of a unit, and the keys that go from one to the next.
 import { $, button, draw, element, isComposing, spelt } from "./common.js";
 import { differences } from "./difference.js";
-import { selectInEditor } from "./editor.js";
+import { insert, selectInEditor } from "./editor.js";
 import { replaceText, type } from "./edits.js";
 import { letterOf } from "./keys.js";
-import { commandsIn, directionOf, markupBlock, tinted } from "./markup.js";
+import { commandsIn, directionOf, lineBreak, markupBlock, tinted } from "./markup.js";
 import { edit, focusEditor, select, thenFocus } from "./navigation.js";
 import * as progress from "./progress.js";
 import { current, editorText, isEdited, selection, shown, state, syntax } from "./state.js";
@@ -104,7 +104,7 @@ function above({ status, why, source, source_language, previous, speaker, room, 
 
 function placeholder({ text, start, meaning, is_needed }, isMissing) {
   const className = is_needed && isMissing ? "wanted" : "";
-  const made = button(element("code", { dir: "ltr" }, text), () => insert(text), { className, title: meaning });
+  const made = button(element("code", { dir: "ltr" }, text), () => putIn(text), { className, title: meaning });
   if ((is_needed || start !== text) && meaning) made.append(" ", element("bdi", {}, meaning));
   if (className) made.append(element("span", { className: "unseen" }, " (missing)"));
   return made;
@@ -129,7 +129,7 @@ function offer({ text, source, origin, is_marked }, digit, own) {
       element("bdi", {}, origin)));
 }
 
-const term = ([name, form], at) => keyed(FIRST_TERM + at, "", () => insert(form ?? name),
+const term = ([name, form], at) => keyed(FIRST_TERM + at, "", () => putIn(form ?? name),
   element("bdi", {}, name), form ? " → " : " (not translated yet)", form && element("bdi", { className: "offered", lang: shown().language }, form));
 
 function around({ before, after, source, speaker }) {
@@ -146,10 +146,9 @@ function around({ before, after, source, speaker }) {
   return [element("h2", {}, "Before and after"), ...before.map(row), own, ...after.map(row)];
 }
 
-function insert(text) {
+function putIn(text) {
   const at = area.selectionStart;
-  area.setRangeText(text, at, area.selectionEnd, "end");
-  type(area.value, null);
+  insert(text);
   focusEditor();
   selectBlank(at, at + text.length);
 }
@@ -167,7 +166,7 @@ function insertMissing() {
   // The source may have one twice, such as a style that it switches on and off.
   const isMissing = ({ start }) => editorText().split(start).length < Math.max(unit().source.split(start).length, 2);
   const missing = unit()?.placeholders.filter(isMissing) ?? [];
-  if (missing.length) insert(missing[0].text);
+  if (missing.length) putIn(missing[0].text);
 }
 
 // A plural comes with a blank for each form of the target language.
@@ -202,7 +201,7 @@ function actionOf(event) {
   if (altKey || isComposing(event)) return null;
   if (key === "Enter" && target === area && !hasControl) {
     if (event.repeat) return () => {};
-    return shiftKey ? () => insert(syntax() === "yarn" ? "[br/]" : "|line|") : saveAndGoOn;
+    return shiftKey ? () => insert(lineBreak(syntax())) : saveAndGoOn;
   }
   if (!hasControl || shiftKey || target.closest("dialog, input, #state")) return null;
   // By the key's place, since some layouts have their digits under Shift.
