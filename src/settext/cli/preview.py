@@ -131,7 +131,6 @@ def _commands(
     build = ["-o", str(output), *(["--changed"] if is_language_folder else [])]
     return {
         "extract": command_line("extract", source, "-o", catalog, *flags),
-        "check": command_line("check", catalog, "--against", source, *flags),
         "build": command_line("build", source, catalog, *build, *flags),
         "play": command_line("play", source, "--catalog", catalog, *flags),
         "argument": f"catalog={catalog!r}",

@@ -47,7 +47,7 @@ class CatalogPreview(Preview):
     def __init__(
         self, snapshots: Snapshots, commands: dict[str, str], drafts_folder: Path, read_only: bool
     ) -> None:
-        """`commands` has what to type to `extract`, `check`, `build` and `play` this catalog."""
+        """`commands` has what to type to `extract`, `build` and `play` this catalog."""
         super().__init__(snapshots, drafts_folder, read_only)
         self._commands = commands
         self._measured = 0

@@ -50,7 +50,7 @@ function note({ line, severity, message }) {
     $("state").setSelectionRange(start, start + entries[line].length);
   };
   const made = button(element("b", {}, entries[line]), selectEntry);
-  made.append(" ", message.replace(`'${entries[line].trim()}' `, ""));
+  made.append(" ", message);
   return element("li", { className: severity }, made);
 }
 
