@@ -33,7 +33,7 @@ from settext.project.document.interface import (
     EntryLink,
     Playable,
 )
-from settext.project.picking import state_for
+from settext.project.picking import state_for, why_idle, why_refused
 from settext.runtime.options import RULE_SETS, DialogueOptions
 from settext.script.script import Script
 from settext.script.settings import Settings
@@ -259,10 +259,13 @@ class EntryPanels(Panels):
 
     def _judge(self, assignment: str) -> str | None:
         state_for(self._document.script, [assignment])
-        causes = [each.why_inapplicable(assignment) for each in self._shown]
+        causes = [why_refused(assignment, each.setup) for each in self._shown]
         if all(causes):
             raise UsageError(f"'{excerpt(assignment)}' cannot apply: {causes[0]}")
-        return next(filter(None, causes), None) or self._shown[0].why_unread(assignment)
+        others = (it.script for it in self._documents() if it.syntax == self._document.syntax)
+        return next(filter(None, causes), None) or why_idle(
+            assignment, self._shown[0].setup, others
+        )
 
     def _guard(self) -> str:
         return self._document.checked_under

@@ -5,7 +5,7 @@ apart from `document/`, since showing a line must not wait for the checks and ca
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Unpack
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple, Unpack
 from settext.core.errors import FileError, UsageError, excerpt, first_few
 from settext.core.source import Place, Source
 from settext.core.state import State
+from settext.markup.setup import Setup
 from settext.markup.values import Role
 from settext.project.project import Project, heading
 from settext.runtime.assignments import state_from, why_inapplicable, why_unread
@@ -47,6 +48,20 @@ def state_for(script: Script, assignments: Sequence[str]) -> State:
     return story_state(script.story, assignments)
 
 
+def why_refused(assignment: str, setup: Setup) -> str | None:
+    """Say why the rules have no place for a value."""
+    return None if setup.script.is_story else why_inapplicable(assignment, setup.rules)
+
+
+def why_idle(assignment: str, setup: Setup, others: Iterable[Script]) -> str | None:
+    """Say so if nothing reads a value. SetText shares its state with `others`."""
+    if not (script := setup.script).is_story:
+        return why_unread(assignment, chain([script], others, script.neighbours()), setup.binder)
+    from settext.runtime.stub_host import why_unread_in_story
+
+    return why_unread_in_story(assignment, script)
+
+
 def picked_at(path: Path, project: Project, pick: Pick) -> "PickedLines":
     if not project.is_story(path):
         return PickedLines(project.script(path), project.options, pick)
@@ -72,10 +87,9 @@ class PickedLines:
         setup, typed = self.setup, Script([self.pick.text or ""])
         for assignment in self.pick.set:
             flag = f"--set {excerpt(assignment)}"
-            scripts = chain([typed, setup.script], setup.script.neighbours())
-            if cause := why_inapplicable(assignment, setup.rules):
+            if cause := why_refused(assignment, setup):
                 yield f"{flag} cannot apply: {cause}", "warning"
-            elif remark := why_unread(assignment, scripts, setup.binder):
+            elif remark := why_idle(assignment, setup, [typed]):
                 yield f"{flag}: {remark}", "note"
 
     @property
@@ -159,11 +173,7 @@ class PickedNodes(PickedLines):
         self.options["functions"] = stand_ins(script.story)
 
     def remarks(self) -> Iterator[tuple[str, str]]:
-        from settext.runtime.stub_host import why_unread_in_story
-
-        for assignment in self.pick.set:
-            if remark := why_unread_in_story(assignment, self.script):
-                yield f"--set {excerpt(assignment)}: {remark}", "note"
+        yield from super().remarks()
         if names := list(self._story.story.functions):
             yield (
                 f'with no game here, its functions give false, 0 or "": {first_few(names)}',

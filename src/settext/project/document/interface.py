@@ -342,13 +342,6 @@ class Document(Protocol):
         """Say how playing an entry here differs from coming to it in the game."""
         return None
 
-    def why_inapplicable(self, assignment: str) -> str | None:
-        """Say why these rules have no place for a value."""
-        return None
-
-    def why_unread(self, assignment: str) -> str | None:
-        """Say so if nothing reads a value."""
-
 
 def nul_objection(text: str) -> str | None:
     return "a NUL character would make the file unreadable; remove it" if "\0" in text else None

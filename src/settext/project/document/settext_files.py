@@ -47,7 +47,6 @@ from settext.project.picking import Pick, PickedLines
 from settext.project.project import Project
 from settext.project.symbols import LINE, Symbol, symbols_in_lines
 from settext.project.words import Words, words_in_markup
-from settext.runtime.assignments import why_inapplicable, why_unread
 from settext.runtime.options import make_setup
 from settext.script.editing import file_with, with_strings
 from settext.script.links import BANKS, link_graph
@@ -284,13 +283,6 @@ class SetTextDocument(Document):
         above = (it for it in self.entries.values() if it.line < rows.stop)
         within = (it for it in above if it.line + it.quoted.count("\n") >= rows.start)
         return shown_lines(setup, list(map(self.script.id_of, within)))
-
-    def why_inapplicable(self, assignment: str) -> str | None:
-        return why_inapplicable(assignment, self.setup.rules)
-
-    def why_unread(self, assignment: str) -> str | None:
-        scripts = chain(self._scripts, self.script.neighbours())
-        return why_unread(assignment, scripts, self.setup.binder)
 
 
 def readable_toml(text: str) -> str:

@@ -42,7 +42,7 @@ from settext.project.story_files import StoryFiles
 from settext.project.symbols import COMMAND, NODE, VARIABLE, Symbol, symbols_in_story
 from settext.project.words import start_of, words_in_node
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.stub_host import evaluator_for, why_unread_in_story
+from settext.runtime.stub_host import evaluator_for
 from settext.runtime.yarn_passages import passage_of
 from settext.script.editing import encoded_exactly
 from settext.script.script import StoryScript
@@ -270,9 +270,6 @@ class YarnDocument(Document):
         script = self._project.with_unsaved(edited).story(self._story)
         is_sound = not any(each.is_fatal for each in script.faults)
         return (script, emptied) if is_sound else (self.script, [])
-
-    def why_unread(self, assignment: str) -> str | None:
-        return why_unread_in_story(assignment, self.script)
 
 
 @lru_cache(maxsize=256)
