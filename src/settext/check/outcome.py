@@ -110,7 +110,9 @@ class Excerpts:
         return "..." * (offset > _BEFORE) + before, after + "..." * (len(line) > offset + _AFTER)
 
 
-def gathered(findings: Sequence[Finding], singly: Container[str] = ()) -> list[Finding]:
+def gathered(
+    findings: Sequence[Finding], singly: Container[str] = (), advice: str = ""
+) -> list[Finding]:
     """Make one finding of each group that has one cure, except for the codes in `singly`.
 
     It stands where the group's first stood. Baselines know them singly, so this comes after those.
@@ -123,7 +125,7 @@ def gathered(findings: Sequence[Finding], singly: Container[str] = ()) -> list[F
         if not (summary := summaries.get(key := (finding.rule.code, finding.group))):
             result.append(finding)
         elif finding is groups[key][0]:
-            result.append(finding._replace(message=summary, tool_advice=finding.advice + EACH))
+            result.append(finding._replace(message=summary, tool_advice=finding.advice + advice))
     return result
 
 
@@ -168,7 +170,7 @@ class Outcome:
         return f" ({self.untranslated_words:,} of {self.words:,} words)" if self.words else ""
 
     def told(self) -> list[Finding]:
-        return gathered(self.findings, self.singly)
+        return gathered(self.findings, self.singly, EACH)
 
     def note_codes(self, looked_for: Collection[str]) -> None:
         self.left_out |= RULES.keys() - looked_for

@@ -6,9 +6,9 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from settext.bugfables.names import slot_number
-from settext.check.checker import read_config
+from settext.check.checker import in_reading_order, read_config
 from settext.check.comparing import consistency
-from settext.check.outcome import EACH, gathered
+from settext.check.outcome import gathered
 from settext.check.rules.translation import UNTRANSLATED, Undone
 from settext.core.languages import standard_tag
 from settext.draw.context import View
@@ -289,14 +289,13 @@ class UnitPanels(Panels):
         codes = read_config(self.settings).codes
         every = () if self._is_gone else self._source.findings(self.id, self._catalog)
         found = dict.fromkeys(each for each in every if each.rule.code in codes)
-        for finding in gathered(sorted(found, key=lambda each: each.reading_order)):
+        for finding in gathered(in_reading_order(found)):
             # The page says in its own way that a unit is empty.
             if finding.rule.code != UNTRANSLATED.code or finding.group == Undone.SAME:
-                advice = finding.advice.removesuffix(EACH)  # That flag is check's.
                 shown = finding_json(finding, self.text, (finding.place.column or 1) - 1)
                 if can_accept := finding.rule.code in consistency.CODES:
-                    advice = finding.rule.remedy  # A button stands for the rest.
-                yield shown | {"advice": advice, "can_accept": can_accept}
+                    shown["advice"] = finding.rule.remedy  # A button stands for the rest.
+                yield shown | {"can_accept": can_accept}
 
     def _notes(self) -> Json:
         units, unit, row = self._units, self._unit, self._row

@@ -11,7 +11,7 @@ from lsprotocol import types
 from lsprotocol.types import DiagnosticSeverity
 
 from settext.check.findings import Finding, Severity
-from settext.check.outcome import EACH, gathered
+from settext.check.outcome import gathered
 from settext.check.quotes import piece_at
 from settext.check.rules.display import MENDED_BY_BREAKS
 from settext.core.errors import SetTextError
@@ -90,7 +90,7 @@ def _diagnostic(finding: Finding, document: Document) -> types.Diagnostic:
     source = document.entries.get(str(place.line_id))
     if source and source.quoted and (offset := source.offset_of(place)) is not None:
         where = range_in(source, *piece_at(source.text, offset, finding.length))
-    message = f"{finding.message}\n{finding.advice.removesuffix(EACH)}"
+    message = f"{finding.message}\n{finding.advice}"
     severity = DiagnosticSeverity(_SEVERITIES.index(rule.severity) + 1)
     return types.Diagnostic(where, message, severity, rule.code, source="settext")
 
