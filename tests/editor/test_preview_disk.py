@@ -167,3 +167,11 @@ def test_the_language_flag_picks_a_folder_or_names_the_words(tmp_path):
     (tmp_path / "a.toml").write_text('start = "Hej."')
     loose = start(tmp_path / "a.toml", language="pl")
     assert loose.view({})["languages"] == [] and title(loose, language="de") == "fit rules, pl"
+
+
+@pytest.mark.parametrize("name", ["#2.yarn", "~end.yarn"])
+def test_a_new_story_is_noticed_though_its_name_starts_like_a_scratch_files(tmp_path, name):
+    (tmp_path / "a.yarn").write_text("title: A\n---\nHi\n===")
+    preview = start(tmp_path)
+    (tmp_path / name).write_text("title: B\n---\nHi\n===")
+    assert name in [each["name"] for each in preview.view({})["files"]]

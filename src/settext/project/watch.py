@@ -18,7 +18,7 @@ from settext.fonts.loading import forget_fonts
 from settext.script.recognition import LINE_FILE_ENDINGS, is_backup
 from settext.translation.files import FORMATS
 
-_SCRATCH = re.compile(r"^[.#~]|(~|\.(tmp|part|sw.|bak)|___jb_\w+)$", re.IGNORECASE)
+_SCRATCH = re.compile(r"^(\.|~\$)|([~#]|\.(tmp|part|sw.|bak)|___jb_\w+)$", re.IGNORECASE)
 _RENAME_SECONDS = 0.05
 _NOT_FONTS = (*LINE_FILE_ENDINGS, ".toml", ".yarn", *FORMATS)
 
