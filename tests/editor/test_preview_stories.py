@@ -91,5 +91,5 @@ def test_a_project_makes_a_story_of_a_file_with_any_ending(tmp_path, cli, opened
     (tmp_path / "p.yarnproject").write_text('{"sourceFiles": ["*.txt"]}')
     view = start(tmp_path / opened).view({})
     assert boxes(view) == ["You have 0.", "Poor."]
-    assert view["files"] == [{"name": "a.txt", "is_story": True}]
+    assert (view["files"], view["notices"]) == ([{"name": "a.txt", "is_story": True}], [])
     assert len(cli("uses", "Far", str(tmp_path / opened), "--json").json) == 3

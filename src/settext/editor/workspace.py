@@ -190,7 +190,8 @@ class Workspace:
 
     @property
     def passed_over(self) -> dict[Path, Reason]:
-        return {it: why for project in self._searched for it, why in project.passed_over.items()}
+        left = ((it, *each) for it in self._searched for each in it.passed_over.items())
+        return {path: why for project, path, why in left if path not in project.story_of}
 
     def _first_language(self) -> str:
         """Return the folder that was asked for, else the first that is not the source."""
