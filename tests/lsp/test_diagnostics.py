@@ -194,6 +194,13 @@ def test_did_you_mean_is_a_quick_fix(editor, name, text, slip, meant):
     assert fixes(editor, name) == [text.replace(slip, meant)]
 
 
+def test_a_tag_is_mended_and_not_the_same_word_in_its_line(editor):
+    editor.write("theme.toml", "[frames.letter]")
+    editor.write("settext.toml", 'theme = "theme.toml"')
+    editor.open("a.yarn", node("Two letters came. #frame:letters"))
+    assert fixes(editor, "a.yarn") == [node("Two letters came. #frame:letter")]
+
+
 def test_the_breaks_of_fix_are_a_quick_fix(editor, cli):
     editor.open("a.txt", f"Hi|next|\r\n{LONG}\r\n")
     [fixed] = fixes(editor, "a.txt")

@@ -1,6 +1,5 @@
 """What a rule is, and what it finds. The rules themselves are in `rules/`."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,8 +11,6 @@ from settext.script.texts import ScriptText
 
 if TYPE_CHECKING:
     from settext.check.story_checker import CheckedStory
-
-_MEANT = re.compile(r"; did you mean '?(.*?[^.'])'?\?$")
 
 
 class Severity(StrEnum):
@@ -90,11 +87,6 @@ class Finding(NamedTuple):
     @property
     def advice(self) -> str:
         return self.tool_advice or self.hint or self.rule.advice
-
-    @property
-    def meant(self) -> str | None:
-        """The name that its message offers in place of a misspelt one, if it is given in full."""
-        return found[1] if (found := _MEANT.search(self.message)) else None
 
     @property
     def identity(self) -> object:

@@ -35,6 +35,8 @@ _SLOW_SECONDS, _LULL_SECONDS = 0.04, 0.4
 """A check that is so slow would fall behind the keys, so it waits for a lull in the typing."""
 _SEVERITIES = Severity.ERROR, Severity.WARNING, Severity.NOTE  # The protocol counts them from 1.
 _QUICK_FIX = types.CodeActionKind.QuickFix
+_MEANT = re.compile(r"; did you mean '?(.*?[^.'])'?\?$")
+"""It leaves out a name that is cut short."""
 _NAME = re.compile(r"'([^']+)'|(\$\w+)")
 
 _checked: dict[Path, Document] = {}
@@ -111,7 +113,7 @@ def quick_fixes(params: types.CodeActionParams) -> list[types.CodeAction]:
 
 def _cures(finding: Finding, document: Document) -> Iterator[tuple[str, types.TextEdit]]:
     place = finding.place
-    if (meant := finding.meant) and (slip := _slip(finding, meant)):
+    if (offer := _MEANT.search(finding.message)) and (slip := _slip(finding, meant := offer[1])):
         where = range_at(place._replace(column=slip.start() + 1), len(slip[0]))
         yield f"Change '{slip[0]}' to '{meant}'", types.TextEdit(where, meant)
     if finding.rule.code in MENDED_BY_BREAKS and (entry := document.entry_at(place)):
@@ -122,8 +124,11 @@ def _cures(finding: Finding, document: Document) -> Iterator[tuple[str, types.Te
 
 
 def _slip(finding: Finding, meant: str) -> re.Match[str] | None:
-    """Find the name that a finding takes for another. Its place is that of the whole command."""
+    """Find the name that a finding takes for another. Its place is that of the command or line."""
     names = {quoted or variable for quoted, variable in _NAME.findall(finding.message)} - {meant}
     name = max(names, key=lambda it: SequenceMatcher(None, it, meant).ratio(), default=None)
     pattern = re.compile(rf"(?<![\w$]){re.escape(name)}(?!\w)", re.IGNORECASE) if name else None
-    return pattern and pattern.search(row_at(finding.place), (finding.place.column or 1) - 1)
+    row, start = row_at(finding.place), (finding.place.column or 1) - 1
+    found = [*pattern.finditer(row, start)] if pattern else []
+    in_tags = [it for it in found if re.search(r"#\w+:$", row[: it.start()])]
+    return next(iter(in_tags or found), None)
