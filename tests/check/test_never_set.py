@@ -82,3 +82,9 @@ def test_the_preview_knows_what_the_other_files_set(tmp_path):
     [finding] = start(tmp_path).view({"file": "a.toml", "id": "a"})["shown"]["findings"]
     assert (finding["code"], finding["offset"]) == ("never-set", 10)
     assert finding["message"].endswith("did you mean 'gold'?")
+
+
+def test_a_pattern_of_host_sets_means_what_it_does_to_the_other_tools(cli):
+    write("a.toml", a="|flagvalue,door1||flagvalue,door12|")
+    Path("settext.toml").write_text('[check]\nhost_sets = ["flag.door?"]')
+    assert unset(cli, "a.toml") == ["flag 'door12'"]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from itertools import groupby
 from pathlib import Path
 
@@ -41,12 +40,11 @@ def _never_set(files: Sequence[Setup], together: Sequence[Setup]) -> Iterator[Fi
     hints: dict[StateKey, str] = {}
     for setup in files:
         host_sets = _host_sets(setup.script.settings)
-        patterns = [each for each in host_sets if "*" in each]
         reads = ((it.subject, it.span) for it in _accesses(setup) if not (it.sets or it.is_implied))
         for read, span in dict.fromkeys(reads):
             if read in sets or (isinstance(read.key, int) and StateKey(read.bank, ANY) in sets):
                 continue
-            if str(read) in host_sets or any(fnmatchcase(str(read), it) for it in patterns):
+            if str(read) in host_sets or setup.script.settings.is_set_by_host(str(read)):
                 continue
             if isinstance(read.key, str) and read not in hints and len(hints) < _HINTS:
                 known = (each.partition(".") for each in (*map(str, sets), *host_sets))
