@@ -175,6 +175,13 @@ def test_with_no_player_a_loop_ends_when_it_repeats(cli, start):
     assert len(wrap(node)) == 3
 
 
+def test_a_loop_of_timed_waits_is_a_runaway_to_wrap_as_to_play(cli, start, monkeypatch):
+    lower_limit(monkeypatch, "commands", 100)
+    path = start("<<wait 1>>\n<<jump Start>>").script.path
+    for result in (cli("wrap", path, "--id", "Start"), cli("play", path)):
+        assert result.status == 2 and "ran with no wait for input" in result.err
+
+
 def test_an_option_that_is_not_enabled_cannot_be_chosen(cli, start):
     dialogue = settled(start(SHOP))
     with pytest.raises(SetTextError, match="not enabled"):

@@ -319,7 +319,7 @@ def _looks_among(marks: Iterable[tuple[int, object]]) -> list[Look]:
 
 
 def read_story(title: Source, setup: Setup, placing: Placing, state: State, seed: int) -> Reading:
-    """Stop at the end, a prompt or a fault, or on coming to a place again with equal state."""
+    """Stop at the end, a prompt or a fault, or on coming to a wait again with equal state."""
     player = YarnPlayer._at_node(title, setup, placing.role, state.plain_copy(), seed)
     boxes: list[Box] = []
     seen: set[object] = set()
@@ -330,7 +330,8 @@ def read_story(title: Source, setup: Setup, placing: Placing, state: State, seed
         if isinstance(fault, RunawayError):
             return Reading([], None, fault)
         draft.marks.clear()
-        if (visit := (player._whereabouts, player._state_digest)) in seen:
+        visit = player._whereabouts, player._state_digest
+        if visit in seen and player.stop is not CATCHING_UP:
             return Reading(boxes, None, None)
         seen.add(visit)
         if line := draft.following:
