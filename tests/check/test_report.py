@@ -327,6 +327,12 @@ def test_a_broken_command_has_its_source_beside_it_though_lines_have_shifted(rep
     assert panes(page) == ["Source, line 3 |color,1|Red.", f"Translation {broken}"]
 
 
+def test_a_translated_name_of_an_icon_has_its_source_beside_it(report):
+    write({"en.txt": "I |icon,heart| you.", "de.txt": "Ich |icon,Herz| dich."})
+    page = report("de.txt", "--against", "en.txt", "--rules", "fit", "--select", "unknown-icon")
+    assert marks(page) == ["|icon,heart|", "|icon,Herz|"]
+
+
 def test_a_fault_that_the_source_has_too_is_shown_once(report):
     write(dict.fromkeys(["en.txt", "de.txt"], "|tail,1|One.\n|colr,1|"))
     page = report("de.txt", "--against", "en.txt")

@@ -28,7 +28,10 @@ _MOST_COMPARED = 400
 _MOST_MARKED = 600
 _REACH = 70
 _REACH_BESIDE_SOURCE = 200
-_OF_COMMANDS = frozenset(("unknown-color", "open-effect"))
+_OF_COMMANDS = {
+    "open-effect",
+    *(f"unknown-{it}" for it in ("color", "icon", "frame", "expression")),
+}
 """Lesser findings than errors that are about a command."""
 
 
