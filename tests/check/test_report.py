@@ -333,6 +333,12 @@ def test_a_translated_name_of_an_icon_has_its_source_beside_it(report):
     assert marks(page) == ["|icon,heart|", "|icon,Herz|"]
 
 
+def test_of_the_commands_that_a_translation_lacks_only_line_breaks_go_unmarked(report):
+    write({"en.txt": "A|line,2|b |underline||icon,heart||underline|.", "de.txt": "A |icon,Herz|."})
+    page = report("de.txt", "--against", "en.txt", "--rules", "fit", "--select", "unknown-icon")
+    assert marks(page) == ["|underline|", "|icon,heart|", "|underline|", "|icon,Herz|"]
+
+
 def test_a_fault_that_the_source_has_too_is_shown_once(report):
     write(dict.fromkeys(["en.txt", "de.txt"], "|tail,1|One.\n|colr,1|"))
     page = report("de.txt", "--against", "en.txt")

@@ -13,6 +13,8 @@ from settext.check.rules.translation import MISMATCH, OUTDATED
 from settext.core.errors import printable
 from settext.core.lists import unmatched
 from settext.core.source import Source
+from settext.markup.commands import LINE_BREAKS
+from settext.markup.tokens import command_name
 
 Range = tuple[int, int]
 """An empty one marks where something is missing."""
@@ -112,7 +114,7 @@ def piece_at(line: str, start: int, length: int | None) -> Range:
 def _markup_lacking(line: str, other: str) -> list[Range]:
     """Return the commands and values that another text does not have. Line breaks are free."""
     found = unmatched(_MARKUP.finditer(line), _MARKUP.finditer(other), lambda markup: markup[0])
-    return [each.span() for each in found if not each[0].endswith("line|")]
+    return [each.span() for each in found if command_name(each[0]) not in LINE_BREAKS]
 
 
 def _narrowed(ours: str, here: Range, theirs: str, there: Range) -> tuple[list[Range], list[Range]]:

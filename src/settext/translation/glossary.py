@@ -15,10 +15,11 @@ from typing import Any, NamedTuple
 from settext.bugfables.names import PLACEHOLDER
 from settext.core.languages import UNSPACED, for_language, language_tag
 from settext.fonts.font import count_words
+from settext.markup.commands import LINE_BREAKS
 from settext.markup.tokens import COMMAND, command_name
 from settext.translation.catalog import is_name_id
 from settext.translation.pairing import AnyUnit
-from settext.translation.units import LINE_BREAKS, VALUES
+from settext.translation.units import VALUES
 from settext.yarn.line_parser import CHOICES, MARKUP, TAG, tag_name
 
 TERM_FIELDS = {

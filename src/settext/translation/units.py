@@ -14,7 +14,7 @@ from settext.core.state import Pending, State
 from settext.layout.box import ANY_HEIGHT
 from settext.layout.passage import Look
 from settext.markup.binding import Binder, BoundCommand
-from settext.markup.commands import COMMANDS
+from settext.markup.commands import COMMANDS, LINE_BREAKS
 from settext.markup.interpreter import begin, interpret
 from settext.markup.setup import Setup
 from settext.markup.spec import Category
@@ -31,7 +31,6 @@ _VALUES = Category.VALUE, Category.CALL, Category.PICTURE
 _LOGIC = Category.STAGING, Category.CHECK, Category.EFFECT
 """These are hidden at a unit's edge, and are numbers inside it."""
 VALUES = {name for name, spec in COMMANDS.items() if spec.category in _VALUES}
-LINE_BREAKS = {name for name, spec in COMMANDS.items() if spec.action in ("line", "backline")}
 _CLEARING = ("next", "blank")
 _LEAVING = ("goto", "common", "prompt", "numberprompt", "letterprompt", "pickitem")
 

@@ -41,6 +41,7 @@ GROUPS = {
 
 COMMANDS = {spec.name: spec for group in GROUPS.values() for spec in group}
 RICH_COMMANDS = {spec.name: spec for spec in (*text.RICH_STYLE, *inserts.RICH_INSERTS)}
+LINE_BREAKS = {name for name, spec in COMMANDS.items() if spec.action in ("line", "backline")}
 EFFECTS = [
     spec.name for spec in (*text.STYLE, *text.RICH_STYLE) if spec.action in ("toggle", "glitchy")
 ]
