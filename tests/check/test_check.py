@@ -260,3 +260,9 @@ def test_a_damaged_baseline_is_refused(cli, tmp_path, content, message):
     (tmp_path / "known.json").write_text(content)
     result = cli("check", "--text", "Hi.", "--baseline", "known.json")
     assert result.status == 2 and message in result.err
+
+
+def test_a_third_form_of_a_plural_is_found_in_a_bubble_too(cli):
+    text = "|minibubble,@{plural}5}a}b}c{,1||plural,5,a}b,c|"
+    [found] = cli("check", "--text", text, "--json").json
+    assert (found["code"], found["column"]) == ("not-shown", 27)

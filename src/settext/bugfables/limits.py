@@ -51,6 +51,7 @@ _SHAPED = (
     r"\U00010800-\U00010fff\U0001e800-\U0001eeff]{2,}"
 )
 _THIRD_FORM = re.compile(r"\|\s*plural\s*(?:,[^,|]*){3},([^|]+)\|", re.IGNORECASE)
+_NESTED_THIRD_FORM = re.compile(r"{\s*plural\s*(?:}[^{}]*){3}}([^{]+){", re.IGNORECASE)
 
 
 def not_shown(text: str) -> Iterator[tuple[int, str]]:
@@ -58,7 +59,9 @@ def not_shown(text: str) -> Iterator[tuple[int, str]]:
     if not text.isascii() and (word := re.search(_SHAPED, text)):
         why = "it sets letters one by one from the left, and neither joins nor reorders them"
         yield word.start(), f"the game cannot draw '{excerpt(word[0])}': {why}"
-    for form in _THIRD_FORM.finditer(text):
+    if "plural" not in text.lower():
+        return
+    for form in (*_THIRD_FORM.finditer(text), *_NESTED_THIRD_FORM.finditer(text)):
         why = f"the game's plural has two forms, so '{excerpt(form[1])}' never shows"
         yield form.start(1) - 1, why
 
