@@ -18,7 +18,7 @@ from settext.core.errors import (
     suggestion,
 )
 from settext.core.files import read_text
-from settext.core.source import Place, Source, read_decimal
+from settext.core.source import Place, Source, Span, read_decimal
 from settext.markup.setup import Setup
 from settext.runtime.yarn_commands import declared_commands, event_of, marker_event, words_in
 from settext.script.script import StoryScript
@@ -69,8 +69,8 @@ class CheckedLine:
                 return markup.speaker_in(self.raw)
         return None
 
-    def letters(self) -> Iterator[tuple[int, str]]:
-        """Yield each offset and letter that can show, in readings and in a plural's forms too."""
+    def letters(self) -> Iterator[tuple[str, Span]]:
+        """Yield each text that can show, in readings and in a plural's forms too."""
         for piece in self.pieces:
             parts: list[object] = [piece]
             if isinstance(piece, Marker) and piece.name in (*CHOICES, "ruby"):
@@ -78,7 +78,7 @@ class CheckedLine:
                 parts = [part for form in forms for part in form.parts]
             for part in parts:
                 if isinstance(part, PlainText):
-                    yield from enumerate(part.text, part.start)
+                    yield part.text, self.raw.span_at(part.start)
 
     def values(self, *names: str) -> Iterator[tuple[str, Place]]:
         """Yield the value and place of each marker such as `[name=value]`, if it has no slot."""

@@ -20,16 +20,14 @@ from settext.core.source import Key, Place, Source, Span, as_key
 from settext.core.state import Pending, State
 from settext.fonts.font import ICONS, WordCache, graphemes
 from settext.layout.box import Box, Line
-from settext.layout.passage import Look, Style
+from settext.layout.passage import Look
 from settext.markup.commands import EFFECTS
 from settext.markup.commands.boxes import FRAME_NUMBERS
-from settext.markup.interpreter import perform
+from settext.markup.interpreter import begin, perform
 from settext.markup.kinds import is_name
 from settext.markup.setup import Setup
-from settext.markup.stage import Memory, Reader, Stage
 from settext.markup.tokens import CommandToken, command_name
 from settext.markup.values import Nested, Role
-from settext.markup.writer import Writer
 from settext.script.links import calls_in
 from settext.script.settings import Settings, cast_of, theme_keys
 from settext.script.texts import ScriptText
@@ -149,33 +147,51 @@ def _has_letter(setup: Setup) -> Callable[[str], bool]:
     return setup.area.font.can_draw if setup.rules.adapts_to_screen else setup.area.font.has
 
 
-def missing_glyphs(text: ScriptText, setup: Setup) -> Iterator[Finding]:
-    font, has, markup = setup.area.font, _has_letter(setup), text.source.text
+def _doubtful_pieces(source: Source, setup: Setup) -> list[tuple[str, Span]]:
+    """Return what is shown as letters, unless the font has every letter of the markup."""
+    has, markup = _has_letter(setup), source.text
     if markup.isascii() and markup.isprintable() and _has_ascii(has):
-        return
-    missing = set(filter(_lacks(has), set(markup)))
+        return []
     try:
-        pieces = list(_pieces(markup, Span(text.source), setup)) if missing else []
+        pieces = [*_pieces(markup, Span(source), setup)] if any(map(_lacks(has), {*markup})) else []
     except SetTextError:
-        return
+        return []
+    if setup.rules.adapts_to_screen:
+        return pieces
+    return [(PLACEHOLDER.sub(lambda it: " " * len(it[0]), text), span) for text, span in pieces]
+
+
+def missing_glyphs(text: ScriptText, setup: Setup) -> Iterable[Finding]:
+    pieces = _doubtful_pieces(text.source, setup)
+    return _first_missing(pieces, setup) if pieces else ()
+
+
+def _missing_in_story(story: "CheckedStory") -> Iterator[Finding]:
+    for line in (it for it in story.lines if not it.fault):
+        yield from _first_missing(line.letters(), story.setup)
+
+
+def _first_missing(pieces: Iterable[tuple[str, Span]], setup: Setup) -> Iterator[Finding]:
+    """Report each letter that the font lacks where it first stands."""
+    lacks, font, told = _lacks(_has_letter(setup)), setup.area.font.name, set()
     for letters, span in pieces:
-        if not setup.rules.adapts_to_screen:
-            letters = PLACEHOLDER.sub(lambda found: " " * len(found[0]), letters)
-        for offset, letter in enumerate(letters):
-            if letter in missing:
-                missing.remove(letter)
-                yield missing_glyph(letter, span.shifted(offset).place, font.name)
+        for letter in filter(lacks, dict.fromkeys(letters)):
+            if letter not in told:
+                told.add(letter)
+                name = f"U+{ord(letter):04X} {unicodedata.name(letter, '')}".strip()
+                message = f"{font} has no '{letter}' ({name})"
+                place = span.shifted(letters.index(letter)).place
+                yield Finding(place, MISSING_GLYPH, message, group=font, item=letter, length=1)
 
 
 def replacements(setup: Setup, markup: str) -> Iterator[tuple[int, str, str | None]]:
     """Yield the offset of each shown letter that the font lacks, the letter, and the nearest."""
-    source = Source(markup)
-    missing = {each.item for each in missing_glyphs(ScriptText(source), setup)}
-    for letters, span in _pieces(markup, Span(source), setup) if missing else ():
+    has = _has_letter(setup)
+    for letters, span in _doubtful_pieces(Source(markup), setup):
         offset = span.start
         for letter in graphemes(letters):
-            if not missing.isdisjoint(letter):
-                yield offset, letter, nearest_letters(letter, _has_letter(setup))
+            if any(map(_lacks(has), letter)):
+                yield offset, letter, nearest_letters(letter, has)
             offset += len(letter)
 
 
@@ -191,22 +207,6 @@ def with_slot_advice(
             hint = slot_advice(texts, setup.area.font, setup.game.slot, fonts)
             each = each._replace(hint=hint, tool_advice=f"{each.advice} {hint}")
         yield each
-
-
-def missing_glyph(letter: str, place: Place, font_name: str) -> Finding:
-    name = f"U+{ord(letter):04X} {unicodedata.name(letter, '')}".strip()
-    message = f"{font_name} has no '{letter}' ({name})"
-    return Finding(place, MISSING_GLYPH, message, group=font_name, item=letter, length=1)
-
-
-def _missing_in_story(story: "CheckedStory") -> Iterator[Finding]:
-    font = story.setup.area.font
-    for line in (it for it in story.lines if not it.fault):
-        seen = set()
-        for offset, letter in line.letters():
-            if letter not in seen and not letter.isspace() and not font.can_draw(letter):
-                yield missing_glyph(letter, line.place_at(offset), font.name)
-            seen.add(letter)
 
 
 def _missing_letters(group: list[Finding]) -> str | None:
@@ -444,7 +444,7 @@ def _unknown_expressions(text: ScriptText, setup: Setup) -> Iterator[Finding]:
     """Run the string's own commands that bear on the speaker, who is nobody until one says."""
     if not (settings := setup.script.settings).theme or not cast_of(settings).expressions:
         return
-    stage = Stage(setup, Role.LABEL, Pending(State()), Reader([]), Writer(Style()), Memory())
+    stage = begin(Source(""), setup, setup.placing(Role.LABEL), Pending(State()), 0)
     look = Look(None)
     for token in _own_commands(text, setup):
         with suppress(SetTextError):  # Reported in its own right.
