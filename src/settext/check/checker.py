@@ -20,7 +20,7 @@ from settext.check.rules.files import MOVED_ID
 from settext.check.survey import Shown, Survey
 from settext.check.walker import MOST_ARRIVALS
 from settext.core.errors import FileError, SetTextError, UsageError, excerpt
-from settext.core.source import Key, Place, Source, Span, as_key
+from settext.core.source import Key, Place, Source, as_key
 from settext.core.state import State
 from settext.layout.box import Box
 from settext.markup.setup import Setup
@@ -107,7 +107,7 @@ class Checker:
         path, previous = setup.script.path, ScriptText(Source(""))
         for text in texts_of(setup.script, setup.binder) if texts is None else texts:
             if text.source != previous.source:  # It comes once for each place where it shows.
-                self._add_faults(faults_of_markup(text.source.text, Span(text.source), setup))
+                self._add_faults(faults_of_markup(text.source, setup))
                 for in_text in self._text_rules:
                     for finding in in_text(text, setup):
                         self._add(finding)

@@ -148,6 +148,33 @@ class Binder:
         except SetTextError as error:
             raise self._bars.fault_behind(token) or error.at(token.span.place) from None
 
+    def walk(
+        self, text: str, span: Span, *, stops_at_lost_bar: bool = False
+    ) -> Iterator[tuple[Token, BoundCommand | SetTextError | None]]:
+        """Yield each token, also inside parameters, and with a command its call or its fault."""
+        try:
+            is_line = text is span.source.text
+            tokens = self.tokens_of(span.source) if is_line else self.tokenize(text, span)
+        except SetTextError as fault:
+            yield CommandToken(text, *span), fault
+            return
+        for token in tokens:
+            if type(token) is not CommandToken:
+                yield token, None
+                continue
+            try:
+                call = self.calls.get(token.text) or self.bind(token)
+            except SetTextError as fault:
+                yield token, fault
+                if stops_at_lost_bar and isinstance(fault, UnclosedCommandError):
+                    return  # From here on, what reads as a command is text.
+                continue
+            yield token, call
+            for part in call.references():
+                if isinstance(part, Nested):
+                    inner = token.span.shifted(part.offset)
+                    yield from self.walk(part.text, inner, stops_at_lost_bar=stops_at_lost_bar)
+
     def references_in(self, text: str) -> Iterator[tuple[int, LineRef | Nested, int]]:
         """Yield what a text's sound commands lead to, between their offset and its own in them.
 

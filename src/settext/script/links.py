@@ -22,7 +22,6 @@ from settext.core.graphs import reachable
 from settext.core.source import FilePosition, Key, Source, Span, as_key
 from settext.markup.binding import Binder, BoundCommand
 from settext.markup.spec import Category
-from settext.markup.tokens import CommandToken
 from settext.markup.values import FlagTest, LineRef, Nested, Role, VariableRef
 from settext.script.script import COMMON, Script, StoryScript
 
@@ -188,21 +187,7 @@ def line_from_map(call: BoundCommand) -> LineRef | None:
 
 def calls_in(text: str, span: Span, binder: Binder) -> Iterator[tuple[BoundCommand, Span]]:
     """Yield each sound command, also inside parameters. Faults are reported in their own right."""
-    try:
-        tokens = binder.tokenize(text, span)
-    except SetTextError:
-        return
-    for token in tokens:
-        if not isinstance(token, CommandToken):
-            continue
-        try:
-            call = binder.bind(token)
-        except SetTextError:
-            continue
-        yield call, token.span
-        for part in call.references():
-            if isinstance(part, Nested):
-                yield from calls_in(part.text, token.span.shifted(part.offset), binder)
+    return ((it, token.span) for token, it in binder.walk(text, span) if type(it) is BoundCommand)
 
 
 def speaker_named_by(call: BoundCommand) -> Key | None:

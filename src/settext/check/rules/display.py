@@ -27,7 +27,7 @@ from settext.markup.interpreter import begin, perform
 from settext.markup.kinds import is_name
 from settext.markup.setup import Setup
 from settext.markup.tokens import CommandToken, command_name
-from settext.markup.values import Nested, Role
+from settext.markup.values import Role
 from settext.script.links import calls_in
 from settext.script.settings import Settings, cast_of, theme_keys
 from settext.script.texts import ScriptText
@@ -116,21 +116,13 @@ TOO_TALL = Rule(
 MENDED_BY_BREAKS = TOO_WIDE.code, TOO_TALL.code
 
 
-def _pieces(text: str, span: Span, setup: Setup) -> Iterator[tuple[str, Span]]:
+def _pieces(source: Source, setup: Setup) -> Iterator[tuple[str, Span]]:
     """Yield what is shown as letters, inside bubbles, options, ruby and plurals too."""
-    for token in setup.binder.tokenize(text, span):
-        if not isinstance(token, CommandToken):
+    for token, call in setup.binder.walk(source.text, Span(source)):
+        if call is None:
             yield token.text, token.span
-            continue
-        try:
-            call = setup.binder.bind(token)
-        except SetTextError:
-            continue  # Reported in its own right.
-        for letters in call.letters():
-            yield letters.text, token.span.shifted(letters.offset)
-        for reference in call.references():
-            if isinstance(reference, Nested):
-                yield from _pieces(reference.text, token.span.shifted(reference.offset), setup)
+        elif not isinstance(call, SetTextError):  # That is reported in its own right.
+            yield from ((it.text, token.span.shifted(it.offset)) for it in call.letters())
 
 
 @lru_cache(maxsize=8)
@@ -152,10 +144,7 @@ def _doubtful_pieces(source: Source, setup: Setup) -> list[tuple[str, Span]]:
     has, markup = _has_letter(setup), source.text
     if markup.isascii() and markup.isprintable() and _has_ascii(has):
         return []
-    try:
-        pieces = [*_pieces(markup, Span(source), setup)] if any(map(_lacks(has), {*markup})) else []
-    except SetTextError:
-        return []
+    pieces = list(_pieces(source, setup)) if any(map(_lacks(has), set(markup))) else []
     if setup.rules.adapts_to_screen:
         return pieces
     return [(PLACEHOLDER.sub(lambda it: " " * len(it[0]), text), span) for text, span in pieces]

@@ -5,48 +5,30 @@ from typing import TYPE_CHECKING
 
 from settext import yarn
 from settext.check.findings import Finding, Rule, Severity
-from settext.core.errors import NotAtHandError, SetTextError, UnclosedCommandError, excerpt
+from settext.core.errors import NotAtHandError, SetTextError, excerpt
 from settext.core.graphs import cycles
-from settext.core.source import Span
+from settext.core.source import Source, Span
+from settext.markup.binding import BoundCommand
 from settext.markup.setup import Setup
-from settext.markup.tokens import CommandToken
 from settext.markup.values import Nested
 
 if TYPE_CHECKING:
     from settext.check.story_checker import CheckedStory
 
 
-def faults_of_markup(text: str, span: Span, setup: Setup) -> Iterator[SetTextError]:
-    try:
-        is_line = text is span.source.text
-        tokens = (
-            setup.binder.tokens_of(span.source) if is_line else setup.binder.tokenize(text, span)
-        )
-    except SetTextError as fault:
-        yield fault
-        return
-    for token in tokens:
-        if type(token) is not CommandToken:
-            continue
-        try:
-            references = setup.binder.bind(token).references()
-        except SetTextError as fault:
-            yield fault
-            if isinstance(fault, UnclosedCommandError):
-                return  # From here on, what reads as a command is text.
-            continue
-        for reference in references:
-            if isinstance(reference, Nested):
-                yield from faults_of_markup(
-                    reference.text, token.span.shifted(reference.offset), setup
-                )
-                continue
-            try:
-                setup.script.target(reference)
-            except NotAtHandError:
-                pass
-            except SetTextError as fault:
-                yield fault.at(token.span.place)
+def faults_of_markup(line: Source, setup: Setup) -> Iterator[SetTextError]:
+    for token, call in setup.binder.walk(line.text, Span(line), stops_at_lost_bar=True):
+        if type(call) is BoundCommand:
+            for reference in call.references():
+                try:
+                    if not isinstance(reference, Nested):
+                        setup.script.target(reference)
+                except NotAtHandError:
+                    pass
+                except SetTextError as fault:
+                    yield fault.at(token.span.place)
+        elif isinstance(call, SetTextError):
+            yield call
 
 
 UNCLOSED_COMMAND = Rule(

@@ -22,7 +22,7 @@ from settext.check.rules.faults import faults_of_markup
 from settext.core.errors import FileError, MissingLineError
 from settext.core.files import read_text
 from settext.core.matching import MatchItem
-from settext.core.source import Place, Source, Span, as_key
+from settext.core.source import Place, Source, as_key
 from settext.layout.box import Box
 from settext.markup.commands import binder_for
 from settext.markup.kinds import PROMPT_SOURCES, is_name
@@ -232,7 +232,7 @@ class SetTextDocument(Document):
 
     def _syntax_faults(self, id: str) -> Iterator[Place]:
         line = self.entries[id]
-        for fault in faults_of_markup(line.text, Span(line), self.guarding):
+        for fault in faults_of_markup(line, self.guarding):
             if fault.place and not isinstance(fault, MissingLineError) and is_settext(self.script):
                 yield fault.place
 
