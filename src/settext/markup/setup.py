@@ -101,6 +101,8 @@ class Setup(NamedTuple):
     """The commands that hold the dialogue until the host resumes it."""
     given: Mapping[str, Any]
     """The keywords that this was settled from."""
+    declared_commands: Mapping[str, Any]
+    """The host's own, from the settings and the keywords."""
     catalog: "Catalog | None" = None
     """`script` is in its words."""
 
@@ -117,13 +119,6 @@ class Setup(NamedTuple):
     def reversible(self) -> frozenset[str]:
         """The commands that a rollback may pass."""
         return frozenset(self.given.get("reversible", ()))
-
-    @property
-    def declared_commands(self) -> dict[str, Any]:
-        return {
-            **self.script.settings.options.get("commands", {}),
-            **self.given.get("commands", {}),
-        }
 
     @property
     def key_caps(self) -> Mapping[str, str]:

@@ -195,7 +195,7 @@ def _settle(chosen: dict[str, Any], script: Script, given: dict[str, Any]) -> Se
     if (catalog := given.get("catalog")) and script is not NO_SCRIPT and not script.is_story:
         script = translated_script(script, catalog, binder)
     given = given | {"handles": handles, "reversible": reversible}
-    return Setup(rules, area, game, script, binder, handles, given, catalog)
+    return Setup(rules, area, game, script, binder, handles, given, chosen["commands"], catalog)
 
 
 def _commands_in(
