@@ -164,7 +164,10 @@ def file_findings(setup: Setup, codes: frozenset[str], is_compared: bool) -> Ite
 
 
 def in_reading_order(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: finding.reading_order)
+    def order(it: Finding) -> tuple[str, int, int, str]:
+        return it.place.path, it.place.line or 0, it.place.column or 0, it.rule.code
+
+    return sorted(findings, key=order)
 
 
 def unexplained(findings: Iterable[Finding], causes: Iterable[Finding]) -> list[Finding]:

@@ -94,10 +94,6 @@ class Finding(NamedTuple):
         subject = self.subject.place[:3] if isinstance(self.subject, Span) else self.subject
         return self.rule.code, self.place.path, self.place[:3] if subject is None else subject
 
-    @property
-    def reading_order(self) -> tuple[str, int, int, str]:
-        return self.place.path, self.place.line or 0, self.place.column or 0, self.rule.code
-
     def as_json(self) -> dict[str, object]:
         return {
             "path": self.place.path,

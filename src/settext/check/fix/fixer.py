@@ -95,9 +95,7 @@ class _Planner:
     ) -> None:
         """The `broken` boxes are those to be mended."""
         self._setup, self._may_edit = setup, may_edit
-        self._places: dict[Letters, list[PlacedBox]] = defaultdict(list)
-        for box in boxes:
-            self._places[box.letters].append(box)
+        self._places = grouped(boxes, lambda it: it.letters)
         wanted = {box.letters for box in broken}
         self._broken = [letters for letters in self._places if letters in wanted]
         self._overgrown = frozenset().union(*(it.letters for it in boxes if _is_overgrown(it)))

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from settext.check.survey import Shown, Unread
 from settext.check.walker import Entered, Handover
+from settext.core.lists import grouped
 from settext.core.source import Source, Span, new_tuple
 from settext.layout.passage import Run
 from settext.markup.values import Role
@@ -52,11 +53,8 @@ def letter_spots(runs: Iterable[Run]) -> dict[int, FileOffset]:
 
 
 def with_insertions(lines: list[str], insertions: Insertions) -> list[str]:
-    by_line: dict[int, list[FileOffset]] = defaultdict(list)
-    for spot in sorted(insertions):
-        by_line[spot.line].append(spot)
     result = list(lines)
-    for line, spots in by_line.items():
+    for line, spots in grouped(sorted(insertions), lambda it: it.line).items():
         text = lines[line]
         cuts = pairwise([0, *(spot.offset for spot in spots), len(text)])
         added = ["", *(insertions[spot] for spot in spots)]
@@ -217,9 +215,7 @@ class Uses:
 
 def _on_a_timer(endings: list[Unread]) -> Iterator[Run]:
     """Yield the text that can go without the player having pressed a key."""
-    by_next_line: dict[tuple[object, ...] | None, list[Unread]] = defaultdict(list)
-    for ending in endings:
-        by_next_line[ending.goes_on_in and ending.goes_on_in[1:4]].append(ending)
+    by_next_line = grouped(endings, lambda it: it.goes_on_in and it.goes_on_in.position)
     pending = by_next_line.pop(None, [])
     taken = set()
     while pending:
@@ -231,4 +227,4 @@ def _on_a_timer(endings: list[Unread]) -> Iterator[Run]:
             entered = (each.reading.line for _, each in earlier.marks if type(each) is Entered)
             lines = [*lines, *entered]
         for line in lines:
-            pending += by_next_line.pop(line[1:4], ())
+            pending += by_next_line.pop(line.position, ())
