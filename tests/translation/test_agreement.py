@@ -128,3 +128,9 @@ def test_a_decimal_comma_is_refused_before_it_is_built(cli):
     assert (found["column"], found["message"]) == (12, "this comma makes two parameters of 0,8")
     assert cli("build", "a.txt", "de.po", "-o", "b.txt").status == 1
     assert cli("check", "b.txt", "--against", "a.txt").status == 0
+
+
+def test_an_import_keeps_a_space_after_a_plural_of_endings(cli):
+    write({"b.txt": ["У меня |var,0| ягод|plural,0,а,ы,||line|в сумке."]})
+    extract(cli, "ru.po", ["I have |var,0| berries in my bag."], "--from", "b.txt")
+    assert records("ru.po")[0].translation == "У меня |var,0| ягод|plural,0,а,ы,| в сумке."

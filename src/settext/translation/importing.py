@@ -196,7 +196,7 @@ def _joined(parts: Sequence[str]) -> str:
     """Join what a break divided, with a space where the language has one."""
     result, last = [], ""
     for part in parts:
-        words = plain_settext(part)
+        words = plain_settext(part, forms=slice(1))
         first = words[:1]
         is_tight = last in "-—/" or re.search(UNSPACED_SIGN, last + first)
         if first.strip() and last.strip() and not is_tight:
