@@ -134,3 +134,9 @@ def test_an_import_keeps_a_space_after_a_plural_of_endings(cli):
     write({"b.txt": ["У меня |var,0| ягод|plural,0,а,ы,||line|в сумке."]})
     extract(cli, "ru.po", ["I have |var,0| berries in my bag."], "--from", "b.txt")
     assert records("ru.po")[0].translation == "У меня |var,0| ягод|plural,0,а,ы,| в сумке."
+
+
+def test_a_field_in_capitals_is_no_placeholder(cli):
+    write({"Dialogues0/Items.txt": ["Kiwi@x@FRUIT@a"], "Dialogues4/Items.txt": ["Kiwi@x@OBST@a"]})
+    result = cli("check", "Dialogues4", "--against", "Dialogues0", "--select", "untranslated")
+    assert "'Kiwi' is as in the source" in result.out and "1 of 2 untranslated" in result.out

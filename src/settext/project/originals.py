@@ -10,7 +10,7 @@ from pathlib import Path
 from settext.bugfables.folders import folders_within
 from settext.check.checker import CheckRun
 from settext.check.comparing.consistency import CODES, Consistency
-from settext.check.comparing.strings import bare_words
+from settext.check.comparing.strings import is_copy
 from settext.check.comparing.translated_files import Comparison, missing_file
 from settext.check.findings import Finding
 from settext.check.rules.translation import UNTRANSLATED
@@ -198,8 +198,7 @@ def inconsistencies(
     def translation_of(id: str) -> str | None:
         """A name that is as in the source was kept on purpose only if its row is translated."""
         ours, theirs = pairs[id]
-        is_copy = kind_of(id) and bare_words(ours.line.text) == bare_words(theirs.line.text)
-        return None if is_copy else ours.text
+        return None if kind_of(id) and is_copy(ours.line, theirs.line) else ours.text
 
     def place_of(id: str, offset: int) -> Place:
         unit = pairs[id][0]

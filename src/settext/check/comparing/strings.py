@@ -64,6 +64,11 @@ def bare_words(text: str) -> str:
     return "".join(plain_settext(text).split())
 
 
+def is_copy(ours: Source, theirs: Source) -> bool:
+    """Compare lines by their words. In a row, what looks like an `@EVENT@` is a field."""
+    return bare_words(ours.text.replace("@", "")) == bare_words(theirs.text.replace("@", ""))
+
+
 def needs_translating(words: str) -> bool:
     """Dots, numbers and single letters read the same in most languages."""
     return sum(map(str.isalpha, words)) > 1

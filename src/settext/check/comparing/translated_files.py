@@ -228,7 +228,7 @@ class Comparison:
             units, wanted = self._units_in(line_id)
             known = {bare_words(unit.text) for unit in wanted}
             # Breaks that were added since may have made other boxes of the same words.
-            is_copy = bare_words(ours.text) == bare_words(theirs.text)
+            is_copy = strings.is_copy(ours, theirs)
             for unit in units:
                 if needs_translating(words := bare_words(unit.text)):
                     total += 1
