@@ -102,7 +102,14 @@ def test_the_editor_asks_only_for_markup_that_a_story_needs(cli):
 def test_a_story_may_have_a_file_named_like_the_common_lines(cli):
     write({"story/CommonDialogue.yarn": ["title: Start", "---", "Hello.", "==="]})
     assert list(Script.load("story")) == ["Start"]
-    assert cli("extract", "story", "-o", "pl.po").status == 0
+    assert cli("extract", "story", "-o", "story/CommonDialogue.po").status == 0
+    assert list(Script.load("story")) == ["Start"]
+
+
+def test_the_common_lines_of_a_game_may_have_any_ending():
+    write({"en/CommonDialogue.asset": ["Hi."], "en/MenuText.txt": ["berry"]})
+    write({"en/Maps/Mill.txt": ["A |menu,0|."]})
+    assert wrap(Script.load("en/Maps/Mill.txt")[0])[0].text == "A berry."
 
 
 @pytest.mark.parametrize("folder", [".cache", "node_modules"])

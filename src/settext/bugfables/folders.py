@@ -179,8 +179,11 @@ def _is_language_folder(folder: Path) -> bool:
 @partial(until_changed, notes=False)  # Else each new file beside a loose script would be news.
 def _has_common_lines(folder: Path) -> bool:
     with file_errors(folder):
-        names = set(map(str.lower, os.listdir(folder)))
-    return any(f"commondialogue{ending}" in names for ending in LINE_FILE_ENDINGS)
+        names = (os.path.splitext(name.lower()) for name in os.listdir(folder))
+    endings = {ending for stem, ending in names if stem == "commondialogue"}
+    # A story may have that name too, and so may its catalog.
+    is_story = any(ending.startswith(".yarn") for ending in endings)
+    return bool(endings.intersection(LINE_FILE_ENDINGS) if is_story else endings)
 
 
 @until_changed
