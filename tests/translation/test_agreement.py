@@ -147,3 +147,20 @@ def test_a_field_in_capitals_is_no_placeholder(cli):
     write({"Dialogues0/Items.txt": ["Kiwi@x@FRUIT@a"], "Dialogues4/Items.txt": ["Kiwi@x@OBST@a"]})
     result = cli("check", "Dialogues4", "--against", "Dialogues0", "--select", "untranslated")
     assert "'Kiwi' is as in the source" in result.out and "1 of 2 untranslated" in result.out
+
+
+@pytest.mark.parametrize(("top", "part"), [("Dialogues0", "Maps"), ("en", "town")])
+def test_the_editor_and_check_find_the_same_translations_outdated(cli, top, part):
+    files = {"CardDialogue": "Cards!", f"{part}/Mill": "It turns.", f"{part}/Pond": "So wet."}
+    write({f"{top}/{name}.txt": [f"|wavy|{words}"] for name, words in files.items()})
+    cli("extract", top, "-o", "pl.po", "--language", "pl")
+    translate("pl.po", "Karty!", "Kreci sie.", "Mokro.")
+
+    def outdated(source):
+        found = cli("check", "pl.po", "--against", source, "--select", "source-changed", "--json")
+        assert Translator("pl.po", source).counts().get("outdated", 0) == len(found.json)
+        return [it["id"] for it in found.json]
+
+    assert outdated(f"{top}/{part}") == outdated(f"{top}/{part}/Mill.txt") == []
+    Path(top, part, "Pond.txt").unlink()
+    assert outdated(top) == ["Pond:0#1"]

@@ -26,7 +26,7 @@ from settext.project.building import File
 from settext.project.document import common_folder, source_of_part
 from settext.project.document.interface import SourceRequest, part_notes
 from settext.project.project import Project, translation_setups
-from settext.project.story_files import name_under
+from settext.project.story_files import name_under, root_of_names
 from settext.script.recognition import Reason
 from settext.script.script import Script, wanted_slot
 from settext.script.texts import is_settext
@@ -309,12 +309,8 @@ def _source_scripts(
     """
     path, files = project.paths[0], dict.fromkeys(project.script_files, project)
     language = folder_at(path)
-    root = language.path if language else common_folder(project.paths)
     places = dict.fromkeys(it.file for each in catalogs for it in each.entries if it.file)
-    if not language:  # The catalog may have been made from a folder further up.
-        ups = root, *root.parents
-        roots = (it for it in ups if any(name_under(it, file) in places for file in files))
-        root = next(roots, root) if places else root
+    root = language.path if language else root_of_names(places, files, common_folder(project.paths))
     if missing := stems_of(*catalogs) - {file.stem.lower() for file in files}:
         beside = [root] if language else [root / it for it in places if os.path.isfile(root / it)]
         if not (language or os.path.isdir(path)):

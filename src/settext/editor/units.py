@@ -3,7 +3,6 @@
 Each unit has a status, and whether it overflows is measured a few units at a time.
 """
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
@@ -30,7 +29,7 @@ from settext.project.document.interface import (
 from settext.project.watch import Watch
 from settext.script.outline import digest
 from settext.script.settings import Settings
-from settext.translation.catalog import Catalog, CatalogFile, Entry, TranslatorNotes, is_name_id
+from settext.translation.catalog import Catalog, CatalogFile, Entry, TranslatorNotes
 from settext.translation.files import has_pages, open_file
 from settext.translation.pairing import PairedCatalog
 
@@ -162,22 +161,18 @@ class Units:
         self.texts = {row.unit.id: self.entry_of(row).translation for row in self.order}
 
     def _rows(self) -> dict[str, UnitRow]:
-        """Return them by id. Unless the source is whole, entries of other files are left out."""
+        """Return them by id."""
         catalog, source = self.catalog, self.source
-        is_whole = os.path.isdir(self._opener.request.path) or not source.needs_build
         units = (it for it in source.units if catalog.needs(it) and it.id not in self.left_out)
         rows = {unit.id: _row(unit, catalog, source) for unit in units}
         files = {unit.id.partition(":")[0]: unit.file for unit in source.units}
-        for index, entry in catalog.unused().items():
+        for index, entry in source.outdated(catalog).items():
             prefix = entry.id.partition(":")[0]
-            if is_whole or (prefix in files and not is_name_id(entry.id)):
-                id = f"{entry.id} (old)" if entry.id in rows else entry.id or "(none)"
-                text = "" if catalog.is_table else entry.source
-                unit = CatalogUnit(
-                    id, text, entry.source, entry.file or files.get(prefix, prefix), 0
-                )
-                why = "The source no longer has these words, so this translation is not used."
-                rows[id] = UnitRow(unit, Status.OUTDATED, index, why)
+            id = f"{entry.id} (old)" if entry.id in rows else entry.id or "(none)"
+            text = "" if catalog.is_table else entry.source
+            unit = CatalogUnit(id, text, entry.source, entry.file or files.get(prefix, prefix), 0)
+            why = "The source no longer has these words, so this translation is not used."
+            rows[id] = UnitRow(unit, Status.OUTDATED, index, why)
         return rows
 
     def _arrange(self) -> None:

@@ -8,7 +8,7 @@ are a story too. Each takes in the files beside it that it is linked to.
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -140,21 +140,25 @@ def with_files_named(story: StoryFiles, names: Iterable[str]) -> tuple[StoryFile
     wanted = set(map(_spaced, names))
     if story.has_project or not wanted:
         return story, home
-
-    def is_named(file: Path, root: Path) -> bool:
-        return _spaced(name_under(root, file)) in wanted
-
-    roots = (it for it in (home, *home.parents) if any(is_named(file, it) for file in files))
-    root, known = next(roots, home), set(map(real_path, files))
+    root, known = root_of_names(wanted, files, home), set(map(real_path, files))
     folders = sorted({root / os.path.dirname(name) for name in wanted})
     others = [
         _near(file, files[0])
         for folder in filter(os.path.isdir, folders)
         for file in files_in(folder)
-        if is_named(file, root) and real_path(file) not in known
+        if _spaced(name_under(root, file)) in wanted and real_path(file) not in known
     ]
     whole = sorted([*files, *others], key=os.path.abspath) if others else files
     return replace(story, files=whole), root
+
+
+def root_of_names(names: Iterable[str], files: Collection[Path], home: Path) -> Path:
+    """Return where a catalog's names of files start from. It may have been made further up."""
+    wanted = set(map(_spaced, filter(None, names)))
+    for root in (home, *home.parents) if wanted else ():
+        if any(_spaced(name_under(root, file)) in wanted for file in files):
+            return root
+    return home
 
 
 def name_under(root: Path, file: Path) -> str:

@@ -421,6 +421,10 @@ class CatalogSource(Protocol):
         absent = (it for it in self.units if it.id not in catalog.partners)
         return {it.id: it.file for it in absent if ids and it.id not in ids}
 
+    def outdated(self, catalog: PairedCatalog) -> dict[int, Entry]:
+        """Return the unused translations, without those of files that were not asked for."""
+        return catalog.unused()
+
     @cached_property
     def word_counts(self) -> dict[str, int]:
         return word_counts(self.units, self.syntax, self.original.area.language)

@@ -40,6 +40,7 @@ from settext.project.document.interface import (
     SourceRequest,
     given_options,
 )
+from settext.project.story_files import root_of_names
 from settext.project.trial import (
     CODES,
     OVERFLOWS,
@@ -75,6 +76,8 @@ _ALIAS = re.compile(r"Another name for `(\w+)`\.")
 class SetTextSource(CatalogSource):
     syntax, needs_build = "settext", True
     partners = staticmethod(partners)
+    _is_whole = False
+    """Whether a file that it lacks is gone, and not only elsewhere."""
 
     def __init__(
         self, files: list[File], options: DialogueOptions, copies: Mapping[Path, Path] = {}
@@ -116,7 +119,11 @@ class SetTextSource(CatalogSource):
             folder = folder_around(path := Path(file.source.script.path))
             root = folder.path if folder else source if os.path.isdir(source) else source.parent
             file.path = Path(os.path.relpath(path, root))
-        return cls(target.files, options, target.copies)
+        opened, home = cls(target.files, options, target.copies), real_path(source)
+        names, paths = (it.file for it in catalog.entries), [*map(Path, opened._files)]
+        root = real_path(folder.path) if folder else root_of_names(names, paths, home)
+        opened._is_whole = os.path.isdir(home) and root not in home.parents
+        return opened
 
     @cached_property
     def _links(self) -> LinkedFiles:
@@ -195,6 +202,14 @@ class SetTextSource(CatalogSource):
     def is_source_of(self, catalog: PairedCatalog) -> bool:
         return not files_of(catalog).isdisjoint(self._id_prefixes) or catalog.is_related
 
+    def outdated(self, catalog: PairedCatalog) -> dict[int, Entry]:
+        unused, ours = catalog.unused(), self._id_prefixes
+        if self._is_whole or not unused or files_of(catalog) <= ours:
+            return unused
+        # The catalog's other files would have their speakers too.
+        boxes = ((at, it) for at, it in unused.items() if not is_name_id(it.id))
+        return {at: it for at, it in boxes if file_of(it.id) in ours}
+
     def check(
         self, catalog: PairedCatalog, codes: Collection[str], outcome: Outcome, progress: Progress
     ) -> Iterator[Finding]:
@@ -204,13 +219,10 @@ class SetTextSource(CatalogSource):
         yield from name_findings(self._names.values(), catalog, self.shown)
         for units in (self._units, self._names):
             yield from (it for unit in units.values() for it in changed(unit, catalog))
-        # The catalog's other files would have their speakers too.
-        is_whole = files_of(catalog) <= self._id_prefixes
-        for entry in catalog.unused().values():
-            if is_whole if is_name_id(entry.id) else file_of(entry.id) in self._id_prefixes:
-                yield gone(entry, catalog)
-            elif not is_name_id(entry.id):
-                outcome.of_other_files += 1
+        outdated = self.outdated(catalog)
+        yield from (gone(entry, catalog) for entry in outdated.values())
+        others = (it for at, it in catalog.unused().items() if at not in outdated)
+        outcome.of_other_files += sum(not is_name_id(it.id) for it in others)
         if not CODES.isdisjoint(codes):
             yield from trial.check_all(self._copies, outcome, progress)
 
