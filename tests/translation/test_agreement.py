@@ -164,3 +164,22 @@ def test_the_editor_and_check_find_the_same_translations_outdated(cli, top, part
     assert outdated(f"{top}/{part}") == outdated(f"{top}/{part}/Mill.txt") == []
     Path(top, part, "Pond.txt").unlink()
     assert outdated(top) == ["Pond:0#1"]
+
+
+@pytest.mark.parametrize(
+    ("top", "named"),
+    [("", ""), ("Dialogues0/Maps/", ""), ("Dialogues0/Maps/", "Dialogues0/Maps")],
+)
+def test_a_namesake_in_another_folder_is_no_stand_in_for_a_missing_file(cli, top, named):
+    write({f"en/{top}{folder}/intro.txt": ["Hello.|next|Bye."] for folder in ("town", "wood")})
+    write({f"pl/{top}town/intro.txt": ["Hej.|next|Pa."]})
+    (found,) = cli("check", f"pl/{named}", "--against", "en", "--json").json
+    assert found["message"] == "this file of the source is missing"
+    assert Path(found["path"]) == Path(f"pl/{top}wood/intro.txt")
+
+
+def test_a_missing_table_belongs_in_the_translation_s_own_folder(cli):
+    write({f"en/Dialogues0/{name}.txt": ["Hello."] for name in ("CommonDialogue", "MenuText")})
+    write({"pl/Dialogues4/CommonDialogue.txt": ["Hej."]})
+    (found,) = cli("check", "pl", "--against", "en", "--json").json
+    assert Path(found["path"]) == Path("pl/Dialogues4/MenuText.txt")

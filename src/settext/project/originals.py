@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 
-from settext.bugfables.folders import folders_within
+from settext.bugfables.folders import folder_around, folders_within
 from settext.check.checker import CheckRun
 from settext.check.comparing.consistency import CODES, Consistency
 from settext.check.comparing.strings import is_copy
@@ -47,16 +47,18 @@ class TranslationSource:
             raise no_script_error(project.passed_over.values(), str(path))
         if self._is_one_file:
             project.script(path)  # Says now if it cannot be read.
-        self._files = {_name(file): file for file in found}
+        self._files = found
         self._partners = grouped((*found, *unsure), lambda file: file_key(str(file)))
         self.paths = set(map(real_path, (*unsure, *found)))
-        self.names = {stem for _, stem in self._files}
+        self.names = {file_key(str(file)) for file in found}
         """Whatever has the name of a source's script is a script too."""
 
     def original_of(self, file: Path) -> Script | None:
+        return self._project.script(partner) if (partner := self._partner(file)) else None
+
+    def _partner(self, file: Path) -> Path | None:
         namesakes = [self.root] if self._is_one_file else self._partners[file_key(str(file))]
-        partner = max(namesakes, key=lambda it: _likeness(it, file), default=None)
-        return self._project.script(partner) if partner else None
+        return max(namesakes, key=lambda it: _likeness(it, file), default=None)
 
     def missing_from(
         self, path: Path, opened: Mapping[Path, Script]
@@ -69,25 +71,34 @@ class TranslationSource:
         if languages and real_path(languages[0]) in real_path(path).parents:
             return  # A folder under `Maps` is only a part of the translation.
         for folder in languages or [path]:
-            present = {
-                _name(file): each for file, each in opened.items() if file.is_relative_to(folder)
-            }
-            for (is_map, stem), file in self._files.items():
-                if not present or (is_map, stem) in present or (only_maps and not is_map):
+            own = [file for file in opened if file.is_relative_to(folder)]
+            # The game does not find a map that lies among the tables.
+            present = {(self._partner(it), _place_in(folder, it)[0]) for it in own}
+            for file in self._files if own else ():
+                is_map, name = _place_in(self.root, file)
+                if (file, is_map) in present or (only_maps and not is_map):
                     continue
                 if is_settext(script := self._project.script(file)) and len(script):
                     home = folder / "Maps" if is_map and not only_maps else folder
-                    yield home / file.name, script, next(iter(present.values()))
+                    yield home / name, script, opened[own[0]]
 
 
-def _likeness(source: Path, file: Path) -> tuple[int, int]:
+def _likeness(source: Path, file: Path) -> tuple[int, int, bool]:
     """Count the innermost folders that are named alike. Of equals, the shallowest is best."""
     folders = [Path(os.path.abspath(it).lower()).parent.parts[::-1] for it in (source, file)]
-    return sum(takewhile(bool, map(str.__eq__, *folders))), -len(folders[0])
+    return (
+        sum(takewhile(bool, map(str.__eq__, *folders))),
+        -len(folders[0]),
+        source.suffix == file.suffix,
+    )
 
 
-def _name(file: Path) -> tuple[bool, str]:
-    return file.parent.name.lower() == "maps", file_key(str(file))
+def _place_in(top: Path, file: Path) -> tuple[bool, Path]:
+    """Say if a file is a map, and give its path from `Maps`, its language's folder or `top`."""
+    top = language.path if (language := folder_around(file)) else top
+    parts = top.name, *Path(os.path.relpath(file, top)).parts
+    maps = [at for at, name in enumerate(parts[:-1]) if name.lower() == "maps"]
+    return bool(maps), Path(*parts[min(maps, default=0) + 1 :])
 
 
 class TranslatedFiles:
