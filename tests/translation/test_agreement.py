@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from catalogs import ALL_FORMATS, extract, records, translate
+from catalogs import ALL_FORMATS, extract, records, state, translate
 from translator import Translator, write
 
 from settext import Script, wrap
@@ -183,3 +183,12 @@ def test_a_missing_table_belongs_in_the_translation_s_own_folder(cli):
     write({"pl/Dialogues4/CommonDialogue.txt": ["Hej."]})
     (found,) = cli("check", "pl", "--against", "en", "--json").json
     assert Path(found["path"]) == Path("pl/Dialogues4/MenuText.txt")
+
+
+@pytest.mark.parametrize("translation", ["Pa |mothfly,5|.", "Pa."])
+def test_scribbles_are_the_translator_s(cli, translation):
+    write({"b.txt": [translation]})
+    extract(cli, "pl.po", ["Bye |mothfly,3|."], "--from", "b.txt")
+    assert state("pl.po") == [f"Bye |mothfly,3|.={translation}"]
+    for checked in ("pl.po", "b.txt"):
+        assert cli("check", checked, "--against", "a.txt", "--json").json == []

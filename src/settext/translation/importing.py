@@ -34,7 +34,7 @@ _COLOR = re.compile(r"\|color,([^|]*)\|", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?…。！？~♪—-]\W*$")
 _NEARBY = 12
 """How many of a translation's breaks are tried for one of the source's."""
-_FREE = re.compile(r"(next|blank|break)$|\w*line|\w*size|color|wavy|shaky|rainbow|f?wait")
+_FREE = re.compile(r"(next|blank|break)$|\w*line|\w*size|mothfly|color|wavy|shaky|rainbow|f?wait")
 """The commands that translators add and drop."""
 _COMMANDS = re.compile(r"(?: *\|[^|]+\|)+")
 _EDGE = 200

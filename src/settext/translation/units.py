@@ -73,7 +73,8 @@ class BoundToken(NamedTuple):
 
     @property
     def is_value(self) -> bool:
-        return self.category in _VALUES
+        # Scribbles stand for words, so their number is the translator's to choose.
+        return self.category in _VALUES and self.name != "mothfly"
 
     @property
     def is_logic(self) -> bool:

@@ -101,8 +101,7 @@ def differences(ours: Source, theirs: Source, names: "KnownNames") -> Iterator[F
     mine, wanted = _without_spoilt(mine, wanted), _without_spoilt(wanted, mine)
     end = ours.place(len(ours.text))
     yield from logic_differences(mine, wanted, end)
-    values = values_in(ours, filter(_is_value, mine)), values_in(theirs, filter(_is_value, wanted))
-    yield from _value_differences(*values, end)
+    yield from _value_differences(values_in(ours, mine), values_in(theirs, wanted), end)
     if (lost := _after_jump(ours, mine)) and not _after_jump(theirs, wanted):
         yield lost
 
@@ -129,7 +128,7 @@ def _without_spoilt(commands: list[BoundToken], others: list[BoundToken]) -> lis
     hidden = Counter(f"|{each}|" for each in inner.split("|"))
     kept = []
     for each in commands:
-        if sound[each.text] > 0 or not (meaning(each.call) or _is_value(each)):
+        if sound[each.text] > 0 or not (meaning(each.call) or each.is_value):
             sound[each.text] -= 1
             kept.append(each)
         elif hidden[each.text] > 0:
@@ -141,11 +140,6 @@ def _without_spoilt(commands: list[BoundToken], others: list[BoundToken]) -> lis
         else:
             kept.append(each)
     return kept
-
-
-def _is_value(command: BoundToken) -> bool:
-    # Scribbles stand for words, so their number is the translator's to choose.
-    return command.is_value and command.name != "mothfly"
 
 
 def _value_differences(
