@@ -192,3 +192,11 @@ def test_scribbles_are_the_translator_s(cli, translation):
     assert state("pl.po") == [f"Bye |mothfly,3|.={translation}"]
     for checked in ("pl.po", "b.txt"):
         assert cli("check", checked, "--against", "a.txt", "--json").json == []
+
+
+@pytest.mark.parametrize("added", ["|plural,0,a,b|", "|italic|x|italic|", "|ruby,a,b|", "|line|x"])
+def test_what_a_translator_may_add_puts_no_line_in_doubt(cli, added):
+    write({"settext.toml": ['rules = "fit"']})
+    write({"b.txt": ["Witaj, stary.", f"Mam |var,0| grusz{added}.", f"Dobrze{added}.", "A ty?"]})
+    lines = ["Hello, my friend.", "I have |var,0| pears.", "Good.", "And you?"]
+    assert extract(cli, "pl.po", lines, "--from", "b.txt", "--json").json["total"]["review"] == 0

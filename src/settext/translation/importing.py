@@ -34,8 +34,8 @@ _COLOR = re.compile(r"\|color,([^|]*)\|", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?…。！？~♪—-]\W*$")
 _NEARBY = 12
 """How many of a translation's breaks are tried for one of the source's."""
-_FREE = re.compile(r"(next|blank|break)$|\w*line|\w*size|mothfly|color|wavy|shaky|rainbow|f?wait")
-"""The commands that translators add and drop."""
+_FREE = re.compile(r"(next|blank|break)$|f?wait|mothfly")
+"""The commands that translators add and drop, besides styles and grammar."""
 _COMMANDS = re.compile(r"(?: *\|[^|]+\|)+")
 _EDGE = 200
 """How far from a unit its styles are looked for."""
@@ -154,6 +154,8 @@ def line_pairs(source: Script, translated: Script, binder: Binder) -> list[Link]
     names = "|".join(map(re.escape, sorted(binder.commands, key=len, reverse=True)))
     command = rf"(?:{names})(?:,[^| ]{{0,99}})?"
     any_command = re.compile(rf"\|?((?<=\|){command}|{command}(?=\|))\|?")
+    wording_only = Category.STYLE, Category.GRAMMAR
+    free = {name for name, spec in binder.commands.items() if spec.category in wording_only}
 
     def read(line: str) -> Piece:
         parts, words, marks = line.split("|"), "", set[str]()
@@ -162,9 +164,11 @@ def line_pairs(source: Script, translated: Script, binder: Binder) -> list[Link]
         for at, part in enumerate(parts):
             if at % 2 == 0:
                 words += part
-            elif not _FREE.match(spelling := _spelling(part)):
+                continue
+            name = (spelling := _spelling(part)).partition(",")[0]
+            if not (name in free or _FREE.match(spelling)):
                 # What only one file has, such as a translated speaker, tells no lines apart.
-                marks.add(spelling if spelling in shared else spelling.partition(",")[0])
+                marks.add(spelling if spelling in shared else name)
         if "@" in words:
             marks.add("@" * words.count("@"))
         return Piece(words.strip(), frozenset(marks))
