@@ -6,7 +6,7 @@ import pytest
 from catalogs import ALL_FORMATS, extract, records, state, translate
 from translator import Translator, write
 
-from settext import Script, wrap
+from settext import Script, SetTextError, wrap
 
 
 @pytest.mark.parametrize("style", ["bold", "underline"])
@@ -200,3 +200,13 @@ def test_what_a_translator_may_add_puts_no_line_in_doubt(cli, added):
     write({"b.txt": ["Witaj, stary.", f"Mam |var,0| grusz{added}.", f"Dobrze{added}.", "A ty?"]})
     lines = ["Hello, my friend.", "I have |var,0| pears.", "Good.", "And you?"]
     assert extract(cli, "pl.po", lines, "--from", "b.txt", "--json").json["total"]["review"] == 0
+
+
+@pytest.mark.parametrize("kind", [(), ("--string-table",)])
+def test_a_failed_formula_is_never_played(cli, kind):
+    write({"a.yarn": ["title: Start", "---", "Hello. #line:a", "\\#NAME? #line:b", "==="]})
+    cli("extract", "a.yarn", "-o", "pl.csv", "--language", "pl", *kind)
+    assert cli("check", "pl.csv", "--against", "a.yarn").status == 0
+    translate("pl.csv", "#NAME?")
+    with pytest.raises(SetTextError, match=r"pl\.csv:2:.*formula.*type it again"):
+        wrap(Script.load("a.yarn")["Start"], catalog="pl.csv")

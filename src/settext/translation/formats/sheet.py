@@ -59,6 +59,11 @@ def is_header(row: Iterable[str]) -> bool:
     return {_heading(cell) for cell in row} >= _NEEDED
 
 
+def formula_objection(translation: str) -> str | None:
+    found = _FORMULA_ERROR.fullmatch(translation.strip())
+    return found and f"in a sheet, {found[0]} stands for a formula that failed"
+
+
 class Sheet(CatalogFile):
     def __init__(self, path: str, data: bytes, rows: Mapping[int, Mapping[int, str]]) -> None:
         """`rows` has only the cells that are in use, in order. One row must be a header."""
@@ -82,9 +87,7 @@ class Sheet(CatalogFile):
         """Return `data` with these cells, and all else as it is."""
 
     def objection(self, translation: str) -> str | None:
-        if _FORMULA_ERROR.fullmatch(text := translation.strip()):
-            return f"in a sheet, {text} stands for a formula that failed"
-        return super().objection(translation)
+        return formula_objection(translation) or super().objection(translation)
 
     def cell(self, row: int | None, name: str) -> str:
         cells = {} if row is None else self._rows.get(row, {})

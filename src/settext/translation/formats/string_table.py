@@ -16,6 +16,7 @@ from settext.core.source import Place
 from settext.script.outline import digest
 from settext.translation.catalog import CatalogFile, Entry, line_number
 from settext.translation.formats.csv import CsvRows, csv_with
+from settext.translation.formats.sheet import formula_objection
 from settext.yarn.projects import language_of_table
 
 _COLUMNS = ("language", "id", "text", "file", "node", "lineNumber", "lock", "comment")
@@ -56,7 +57,7 @@ class StringTable(CatalogFile):
     def objection(self, translation: str) -> str | None:
         if translation.strip().startswith(_REVIEW_MARK):
             return f"in a string table, {_REVIEW_MARK} is the mark for review"
-        return super().objection(translation)
+        return formula_objection(translation) or super().objection(translation)
 
     def _is_line(self, row: int) -> bool:
         id = self._cell(row, "id")
@@ -82,6 +83,9 @@ class StringTable(CatalogFile):
         text = self._cell(row, "text").replace("\r\n", "\n").removeprefix(_GUARD)
         lock, comment = self._cell(row, "lock"), self._cell(row, "comment")
         is_source = lock == lock_of(text) and _KEEP_MARK not in comment
+        if (objection := formula_objection(text)) and lock != lock_of(text):
+            place = Place(path, row + 1, self._columns["text"] + 1)
+            raise FileError(f"{objection}; type it again as text, with ' before it", place)
         ours = {self._columns[name.lower()] for name in _COLUMNS if name != "comment"}
         return Entry(
             "line:" + self._cell(row, "id").removeprefix("line:"),
