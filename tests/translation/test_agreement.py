@@ -1,5 +1,6 @@
 """`extract`, `build`, `check`, the editor and play say the same of a unit, in any format."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -210,3 +211,12 @@ def test_a_failed_formula_is_never_played(cli, kind):
     translate("pl.csv", "#NAME?")
     with pytest.raises(SetTextError, match=r"pl\.csv:2:.*formula.*type it again"):
         wrap(Script.load("a.yarn")["Start"], catalog="pl.csv")
+
+
+@pytest.mark.parametrize(("other", "is_alike"), [("pt", True), ("pt_BR", True), ("pt-PT", False)])
+def test_play_and_a_build_join_the_same_languages(cli, other, is_alike):
+    extract(cli, "a.po", ["Hello."], "--language", "pt-BR")
+    extract(cli, "b.po", ["Hello."], "--language", other)
+    assert (cli("build", "a.txt", "a.po", "b.po", "-o", "b.txt").status == 0) == is_alike
+    with nullcontext() if is_alike else pytest.raises(SetTextError, match="it is in pt_PT"):
+        wrap("Hello.", catalog=["a.po", "b.po"])
