@@ -61,6 +61,14 @@ def test_a_translation_of_spaces_is_empty(cli, file):
     assert wrap(Script.load("a.txt")[0], catalog=[file, "other.po"])[0].text == "Hej."
 
 
+@pytest.mark.parametrize("file", ["pl.po", "pl.csv"])
+def test_an_update_leaves_a_translation_of_spaces(cli, file):
+    extract(cli, file, ["Hello."])
+    translate(file, "\u3000")
+    extract(cli, file, ["Hello.", "New."])
+    assert "\u3000" in Path(file).read_text("utf-8")
+
+
 def test_a_build_refuses_files_that_would_share_their_entries(cli):
     write({"en/town/intro.txt": ["Hi.|next|Shop."], "en/wood/intro.txt": ["Run!|next|Wolves."]})
     cli("extract", "en/town", "-o", "pl.po")

@@ -59,6 +59,8 @@ class _Added(NamedTuple):
     comments: Sequence[str] = ()
     references: Sequence[str] = ()
     flags: Sequence[str] = ()
+    spaces: str = ""
+    """A translation of only these, which counts as empty."""
 
 
 class _Block(NamedTuple):
@@ -153,10 +155,11 @@ class PoFile(CatalogFile):
         if flags:
             flags = [*filter(None, map(str.strip, _FUZZY.sub("", ",".join(flags)).split(",")))]
         has_own_flag = any(not each.startswith(_OUR_FLAG) for each in flags)
+        spaces = values["msgstr"] if values["msgstr"].isspace() else ""
         return Entry(
             id,
             values["msgid"],
-            values["msgstr"] if values["msgstr"].strip() else "",
+            "" if spaces else values["msgstr"],
             needs_review,
             is_obsolete,
             notes and _notes(notes),
@@ -166,7 +169,7 @@ class PoFile(CatalogFile):
             line_number(number),
             position,
             bool(comments or references or has_own_flag or not id),
-        ), _Added(notes, comments, references, flags)
+        ), _Added(notes, comments, references, flags, spaces)
 
     def _value(self, part: str) -> str:
         """Return the text of a keyword's strings, or raise `ValueError`."""
@@ -193,7 +196,7 @@ class PoFile(CatalogFile):
         raise ValueError(f"the escapes in this string are not {self._encoding} text")
 
     def extras(self, entry: Entry) -> list[str]:
-        _, comments, references, flags = self._added[entry.position]
+        _, comments, references, flags, _ = self._added[entry.position]
         own = (f"Flag: {each}" for each in flags if not each.startswith(_OUR_FLAG))
         return [*comments, *(f"Reference: {each}" for each in references), *own]
 
@@ -317,7 +320,7 @@ def _spelt(entry: Entry, added: _Added) -> dict[str, str]:
         "msgctxt": entry.id and _keyword("msgctxt", entry.id, mark),
         "msgid": _keyword("msgid", entry.source, mark),
         # msgfmt refuses a line feed at either end unless the source has it, and no unit does.
-        "msgstr": _keyword("msgstr", entry.translation.strip("\n"), mark),
+        "msgstr": _keyword("msgstr", (entry.translation or added.spaces).strip("\n"), mark),
     }
 
 
