@@ -26,7 +26,7 @@ from settext.core import limits
 from settext.core.errors import BadArgumentError, RunawayError, SetTextError, excerpt
 from settext.core.source import Key, read_decimal, read_integer
 from settext.fonts.font import GAME_SPACE, Font, Sprite, WordCache
-from settext.markup.tokens import FEED, CommandToken, Token, tokenize, untokenize
+from settext.markup.tokens import FEED, REPLACED, CommandToken, Token, tokenize, untokenize
 from settext.script.script import Script
 
 _UNIT = 10_000_000
@@ -62,7 +62,7 @@ def _replace_functions(
     result: list[Token] = []
     inserted = 0
     for token in tokens:
-        if type(token) is not CommandToken or not token.text.startswith(("|sstring,", "|menu,")):
+        if type(token) is not CommandToken or not token.text.startswith(REPLACED):
             result.append(token)
             continue
         try:

@@ -59,6 +59,9 @@ class CommandToken(Token):
 FEED = Text("\n", Source("\n"), pinned=True)
 """Stands for each break that a line breaker has added before the string runs."""
 
+REPLACED = ("|sstring,", "|menu,")
+"""How the commands start whose texts the game's breaker puts in."""
+
 COMMAND = re.compile(r"(\|[^|]*\|)")
 """For text that need not be valid. A split keeps the commands, at the odd positions."""
 

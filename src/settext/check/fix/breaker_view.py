@@ -17,12 +17,11 @@ from settext.core.source import Source, Span
 from settext.layout.passage import Passage, Run
 from settext.markup.binding import Binder
 from settext.markup.setup import Setup
-from settext.markup.tokens import CommandToken, Text, Token
+from settext.markup.tokens import REPLACED, CommandToken, Text, Token
 from settext.markup.values import Nested
 
 _NO_LIMIT = 99999.0
 _LEAST_WINDOW = 200
-_REPLACED = ("|sstring,", "|menu,")
 _BREAKS_AGAIN = re.compile(r"\|(?:string|call),[^,]*,true[|,]")
 _NOWHERE = Source("")
 _LINE = CommandToken("|line|", _NOWHERE)
@@ -109,7 +108,7 @@ class _Pass:
         index = self._next or 0
         if self._string.starts[index : index + 1] == [start]:
             text = self._string.commands[index].text
-            self.sees_insert = text.startswith(_REPLACED)
+            self.sees_insert = text.startswith(REPLACED)
             if _BREAKS_AGAIN.match(text):
                 self.sees_insert = True
                 self.unmoved.add(at)
@@ -125,7 +124,7 @@ class _Pass:
             self._add(Text, run.text, at, at + len(run.text))
 
     def _add(self, kind: type[Token], text: str, at: int, end: int) -> None:
-        if not text.startswith(_REPLACED):
+        if not text.startswith(REPLACED):
             self.tokens.append(kind(text, _NOWHERE, at))
             self.ends.append(end)
             self.settings.append(self._string.settings[self._next or 0])

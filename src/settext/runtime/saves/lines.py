@@ -15,7 +15,7 @@ from settext.core.stored import Data, filled
 from settext.markup.binding import Binder
 from settext.markup.setup import NO_SCRIPT, Setup
 from settext.markup.spec import Category
-from settext.markup.tokens import COMMAND, FEED, CommandToken, Text, Token
+from settext.markup.tokens import COMMAND, FEED, REPLACED, CommandToken, Text, Token
 from settext.markup.values import Nested
 from settext.runtime.options import translated, untranslated, untranslated_script
 from settext.runtime.replay import trace_of
@@ -165,7 +165,7 @@ def write_token(token: Token, number: LineNumber) -> Data:
     piece: Data = {"text" if type(token) is Text else "markup": token.text}
     piece |= {"line": number(source), "at": start}
     # The game's breaker replaces these two commands, adds `line`, and takes feeds out of commands.
-    replaced = ("|sstring,", "|menu,") if pinned else "|"
+    replaced = REPLACED if pinned else "|"
     stands_in = source.text.startswith(replaced, start) or (pinned and token.text == "|line|")
     return piece | filled({"pinned": pinned, "stands_in": stands_in})
 
