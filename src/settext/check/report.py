@@ -425,19 +425,18 @@ class _Failure(NamedTuple):
 
 
 def _failures_html(outcome: Outcome, names: FileNames) -> Iterator[str]:
-    alike: dict[_Failure, dict[str, SetTextError]] = defaultdict(dict)
-    for path, error in outcome.failures.items():
-        alike[_explained(path, error, names)][path] = error
-    for (heading, cause, remedy), errors in alike.items():
-        is_one = len(errors) == 1
-        what = names.of(min(errors)) if is_one else count(len(errors), "file")
+    errors = outcome.failures
+    alike = grouped(errors, lambda path: _explained(path, errors[path], names))
+    for (heading, cause, remedy), paths in alike.items():
+        is_one = len(paths) == 1
+        what = names.of(paths[0]) if is_one else count(len(paths), "file")
         yield f'<section class="failure error"><h2>{text(heading.format(what))}</h2>'
-        lines = {path: _line(error) if cause else "" for path, error in errors.items()}
+        lines = {path: _line(errors[path]) if cause else "" for path in paths}
         if cause:
-            yield f"<p>{text(_sentence(cause + lines[min(errors)] if is_one else cause))}</p>"
+            yield f"<p>{text(_sentence(cause + lines[paths[0]] if is_one else cause))}</p>"
         if "{}" in heading and not is_one:
-            yield f"<p>{text(', '.join(names.of(path) + lines[path] for path in errors))}</p>"
-        if stopped := [names.of(it) for it, why in outcome.stopped.items() if why in errors]:
+            yield f"<p>{text(', '.join(names.of(path) + lines[path] for path in paths))}</p>"
+        if stopped := [names.of(it) for it, why in outcome.stopped.items() if why in lines]:
             yield f"<p>Because of that, these were not fully checked: {_listed(stopped)}.</p>"
         yield f"<p><b>What to do:</b> {text(remedy)}</p></section>"
 

@@ -8,7 +8,7 @@ longer than a box, so the time is linear in the text's length.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from heapq import heappop, heappush
@@ -18,6 +18,7 @@ from typing import NamedTuple
 from settext.bugfables.typesetter import Pen, advances
 from settext.check.fix.breaker_view import BreakerView
 from settext.check.fix.uses import Allowed, FileOffset, Uses, spot_of
+from settext.core.lists import grouped
 from settext.core.source import Span, new_tuple
 from settext.fonts.font import boundaries
 from settext.layout import breaking
@@ -121,9 +122,8 @@ def _sites(view: BreakerView) -> dict[FileOffset, _Site]:
         *(found.start() for found in _DOTS_BEFORE_WORD.finditer(content)),
         *(ending.next for ending in endings(content, language)),
     } - {found.end() for found in _PICTURE_IN_WORD.finditer(content)}
-    handovers: dict[int, list[_Site]] = defaultdict(list)
-    for offset, mark, is_seen in view.handovers:
-        handovers[offset].append(_Site(offset, mark.command, is_seen))
+    commands = (_Site(offset, mark.command, is_seen) for offset, mark, is_seen in view.handovers)
+    handovers = grouped(commands, lambda it: it.offset)
     sites: list[_Site] = []
     # A break stands right before its word, so that no line starts with a space.
     for offset in sorted({_after_spaces(content, each) for each in breaks} - {0, len(content)}):
