@@ -361,27 +361,22 @@ def not_in_theme(kind: str, name: str, place: Place, settings: Settings) -> Iter
         yield Finding(place, rule, lack.format(what) + suggestion(name, known))
 
 
-def _colors_in_story(story: "CheckedStory") -> Iterator[Finding]:
-    for line in (it for it in story.lines if not it.fault):
-        for name, place in line.values("color", "colour"):
-            if is_name(name):
-                yield from not_in_theme("color", name, place, story.settings)
-
-
-def _icons_in_story(story: "CheckedStory") -> Iterator[Finding]:
-    for marker, place in (it for line in story.lines for it in line.lone_markers()):
-        if marker.name == "icon" and isinstance(
-            name := yarn.markup.icon(marker.properties).name, str
-        ):
-            yield from not_in_theme("icon", name, place, story.settings)
-
-
-def _frames_in_story(story: "CheckedStory") -> Iterator[Finding]:
-    named = [(dict(node.headers).get("frame"), node.span) for node in story.nodes]
-    named += ((line.written.tag("frame"), line.written.span) for line in story.lines)
-    for name, span in named:
-        if name and as_key(name) not in FRAME_NUMBERS:
-            yield from not_in_theme("frame", name, span.place, story.settings)
+def _unknown_names_in_story(story: "CheckedStory") -> Iterator[Finding]:
+    """Look for colours, icons and frames at once."""
+    settings = story.settings
+    frames = [(dict(node.headers).get("frame"), node.span) for node in story.nodes]
+    for line in story.lines:
+        frames.append((line.written.tag("frame"), line.written.span))
+        for color, place in () if line.fault else line.values("color", "colour"):
+            if is_name(color):
+                yield from not_in_theme("color", color, place, settings)
+        for marker, place in line.lone_markers():
+            icon = yarn.markup.icon(marker.properties).name if marker.name == "icon" else None
+            if isinstance(icon, str):
+                yield from not_in_theme("icon", icon, place, settings)
+    for frame, span in frames:
+        if frame and as_key(frame) not in FRAME_NUMBERS:
+            yield from not_in_theme("frame", frame, span.place, settings)
 
 
 UNKNOWN_COLOR = Rule(
@@ -395,7 +390,7 @@ UNKNOWN_COLOR = Rule(
     remedy="Correct the name; names of colours are not translated. If the colour is new, ask "
     "whoever sent you this report to add it.",
     in_text=partial(_unknown_names, "color", "color", "color"),
-    in_story=_colors_in_story,
+    in_story=_unknown_names_in_story,
 )
 
 UNKNOWN_ICON = Rule(
@@ -408,7 +403,6 @@ UNKNOWN_ICON = Rule(
     meaning="The game has no picture of this name, so a gem shows in its place.",
     remedy="Correct the name; names of icons are not translated.",
     in_text=partial(_unknown_names, "icon", "icon", "name"),
-    in_story=_icons_in_story,
 )
 
 UNKNOWN_FRAME = Rule(
@@ -422,7 +416,6 @@ UNKNOWN_FRAME = Rule(
     meaning="The game has no frame of this name, so the text shows in the usual one.",
     remedy="Correct the name, or ask whoever sent you this report to add the frame.",
     in_text=partial(_unknown_names, "frame", "boxstyle", "frame"),
-    in_story=_frames_in_story,
 )
 
 
