@@ -290,6 +290,7 @@ def test_a_variable_that_the_host_sets_needs_no_type(check, listed):
         ("[icon=key/] [icon=heart/] [icon=mine/] [icon=kye/]", ["3:40 unknown-icon"]),
         ("A #frame:letter\nB #frame:3\nC #frame:leter", ["5:1 unknown-frame"]),
         ("A #frame:-1\nB #frame:9", ["4:1 unknown-frame"]),
+        ('[color=01]A[/color] [color="01"]B[/color]', []),
         ("[color=_dim]A[/color]", ["3:1 unknown-color"]),
         ("A[boom size=1][/boom] B[boom size=big][/boom]", ["3:24 bad-argument"]),
         ("A #timeout:soon\n-> B", ["3:1 bad-tag"]),

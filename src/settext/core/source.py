@@ -47,6 +47,8 @@ def stretches(quoted: str) -> list[Stretch]:
 Key = int | str
 """What identifies a line, flag, variable or item: a number or, under `fit`, a name."""
 
+NAME = re.compile(r"[^\W\d][\w.-]*")
+
 new_tuple = tuple.__new__
 """Makes a named tuple from all its fields in a third of the time that calling it takes."""
 

@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from settext.core.source import Key, Source, Span, new_tuple
+from settext.core.source import NAME, Key, Source, Span, new_tuple, read_integer
 from settext.fonts.font import Sprite
 
 SPRITE_LETTER = "\ufffc"
@@ -32,6 +32,7 @@ PALETTE = (
 )
 """The game's ten text colours, as RGBA."""
 
+_HEX_COLOR = re.compile(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _CLEARING = re.compile(r"\|\s*(?:next|blank)\s*[|,]", re.IGNORECASE)
 
 
@@ -212,3 +213,12 @@ class Passage(_PassageFields):
 
     def __repr__(self) -> str:
         return f"<Passage {self.id} {self.text!r}>"
+
+
+def read_color(text: str) -> int | str | None:
+    """Return a style's colour: a number of the palette, a code in full, or a name."""
+    if _HEX_COLOR.fullmatch(code := text.lower()):
+        return code if len(code) > len("#rgba") else "#" + "".join(each * 2 for each in code[1:])
+    if (number := read_integer(text)) in range(len(PALETTE)):
+        return number
+    return text if NAME.fullmatch(text) else None

@@ -6,8 +6,9 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from settext.bugfables.limits import GAME_SLOTS
-from settext.core.source import Key, read_decimal, read_integer
+from settext.core.source import NAME, Key, read_decimal, read_integer
 from settext.fonts.font import ACTION_KEYS
+from settext.layout.passage import read_color
 from settext.markup.values import (
     Argument,
     Choices,
@@ -22,9 +23,7 @@ from settext.markup.values import (
     Word,
 )
 
-_NAME = re.compile(r"[^\W\d][\w.-]*")
 _VARIABLE = re.compile(r"\s*v(?:ar)?(\s*\d+\s*)", re.ASCII)
-_HEX_COLOR = re.compile(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _LINE_BREAK = re.compile("[\n\r\u2028\u2029]")
 OUT_OF_PARAMETER = str.maketrans("{}", "|,")
 
@@ -127,19 +126,13 @@ def _label(argument: Argument, dialect: Dialect) -> Key:
 
 
 def is_name(text: str) -> bool:
-    return bool(_NAME.fullmatch(text))
+    return bool(NAME.fullmatch(text))
 
 
 def _color(argument: Argument, dialect: Dialect) -> int | str:
-    text = argument.text.strip()
-    if _HEX_COLOR.fullmatch(code := text.lower()):
-        return code if len(code) > len("#rgba") else "#" + "".join(each * 2 for each in code[1:])
-    if is_name(text):
-        return text
-    number = read_integer(text)
-    if number is None or not 0 <= number <= 9:
+    if (color := read_color(argument.text.strip())) is None:
         raise MismatchError("a whole number from 0 to 9, a code such as #c0392b, or a name")
-    return number
+    return color
 
 
 def _action(argument: Argument, dialect: Dialect) -> int | str:

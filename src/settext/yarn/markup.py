@@ -14,7 +14,7 @@ from settext.core.errors import RunawayError, excerpt
 from settext.core.languages import cldr_category
 from settext.core.source import Span, as_key, read_decimal
 from settext.fonts.font import ACTION_KEYS, Sprite
-from settext.layout.passage import SPRITE_LETTER, Feed, Run, Style
+from settext.layout.passage import SPRITE_LETTER, Feed, Run, Style, read_color
 from settext.yarn.line_parser import (
     CHOICES,
     Closer,
@@ -86,8 +86,6 @@ _UNITY_POINTS = 36
 """What plain text counts as. It is the size that TextMeshPro starts with."""
 STYLES = (*_SWITCHES, "glitchy", "color", "colour", "size", "speed", *STYLE_TAGS)
 STANDARD = (*STYLES, *_STAND_ALONE, EXPRESSION, "ruby", "character", "nomarkup")
-_HEX_COLOR = re.compile(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
-_COLOR_NAME = re.compile(r"[^\W\d][\w.-]*")
 _LARGEST_SCALE = 100
 _SLOWEST = 0.01
 _NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
@@ -464,7 +462,7 @@ def tag_changes(name: str, value: str) -> dict[str, Any]:
     name, value = name.strip("<>"), value.lower()
     if name == "color":
         code = _UNITY_COLORS.get(value, value)
-        return {"color": _color(code)} if _HEX_COLOR.fullmatch(code) else {}
+        return {"color": color} if code.startswith("#") and (color := read_color(code)) else {}
     if name != "size":
         return style_changes(name, {})
     if not (size := _UNITY_SIZE.fullmatch(value[:_LARGEST_SCALE])):
@@ -517,13 +515,8 @@ def categories_of_whole_numbers(marker: str, language: str) -> tuple[str, ...]:
 
 
 def _color(value: Value) -> int | str:
-    text = text_of(value)
-    if _HEX_COLOR.fullmatch(code := text.lower()):
-        return code if len(code) > len("#rgba") else "#" + "".join(each * 2 for each in code[1:])
-    if re.fullmatch("[0-9]", text):
-        return int(text)
-    if _COLOR_NAME.fullmatch(text):
-        return text
+    if (color := read_color(text_of(value))) is not None:
+        return color
     raise _mismatch("a colour", "a number from 0 to 9, a code such as \\#c0392b, or a name", value)
 
 
