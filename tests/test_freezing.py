@@ -74,6 +74,25 @@ def test_the_files_that_a_game_names_are_shipped(tmp_path, code, expected):
     assert shipped(tmp_path, code) == expected
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "is_shipped"),
+    [
+        ("lines.txt", "Hi|Next|Bye", True),
+        ("lines.bytes", "Hi|next|Bye", True),
+        ("lines.txt", "水車|next|小屋".encode("shift_jis"), True),
+        ("lines.txt", "Run!|boom,3|", True),
+        ("lines.toml", 'start = "Hello."', True),
+        ("widths.json", '{"widths": {"a": 0.3}}', True),
+        ("users.txt", "pip|swordfish|2024", False),
+        ("keys.toml", 'token = "a|b|c"', False),
+    ],
+)
+def test_scripts_are_told_from_other_files_as_the_tools_do(tmp_path, name, content, is_shipped):
+    write(tmp_path, {name: content})
+    code = f"show(load('{name}'), commands={{'boom': Boom}})"
+    assert (name in shipped(tmp_path, code)) == is_shipped
+
+
 def test_a_file_brings_those_that_it_needs(tmp_path):
     home = tmp_path / "game"
     write(tmp_path, {"outside.ttf": ""})

@@ -226,7 +226,7 @@ _LEAST_VISIBLE_STEP = 100
 _EMBOLDEN_EMS = 0.02
 _SLANT = 0.2
 _SLANT_DEGREES = -12
-_FONT_FILES = (".ttf", ".otf", ".ttc", ".otc")
+OUTLINE_ENDINGS = (".ttf", ".otf", ".ttc", ".otc")
 
 
 def neighbours(face: Face) -> list[Face]:
@@ -234,7 +234,7 @@ def neighbours(face: Face) -> list[Face]:
     folder, names = os.path.dirname(face.path), []
     with suppress(OSError):
         names = sorted(os.listdir(folder))
-    paths = (os.path.join(folder, name) for name in names if name.lower().endswith(_FONT_FILES))
+    paths = (os.path.join(folder, it) for it in names if it.lower().endswith(OUTLINE_ENDINGS))
     return faces_in([face.path, *filter(os.path.isfile, paths)])
 
 

@@ -9,11 +9,13 @@ from typing import Any
 from settext.core.errors import FileError, UsageError
 from settext.core.files import located, read_text
 from settext.core.source import Place
-from settext.fonts.font import GAME_FONT_SIZE, Cells, Font, WidthTable
+from settext.fonts.font import GAME_FONT_SIZE, GAME_SPACE, Cells, Font, WidthTable
 
 FontPath = str | os.PathLike[str]
 FontChoice = Font | FontPath | Sequence[FontPath]
 """A font, `"cells"`, the path of a width table or font file, or a fallback chain of font files."""
+
+TABLE_ENDING, BITMAP_ENDINGS = ".json", (".fnt", ".xml")
 
 
 def default_font(language: str) -> Font:
@@ -29,7 +31,7 @@ def load_font(choice: FontChoice, language: str = "en", font_size: int | None = 
     if paths == ("cells",):
         return Cells()
     paths = tuple(map(located, paths))
-    if not any(path.lower().endswith(".json") for path in paths):
+    if not any(path.lower().endswith(TABLE_ENDING) for path in paths):
         return _shaped_font(
             tuple(map(os.path.abspath, paths)), language, font_size or GAME_FONT_SIZE
         )
@@ -45,7 +47,7 @@ def _shaped_font(paths: tuple[str, ...], language: str, font_size: int) -> Font:
     from settext.fonts.faces import Face
     from settext.fonts.shaped import ShapedFont
 
-    bitmaps = [path for path in paths if path.lower().endswith((".fnt", ".xml"))]
+    bitmaps = [path for path in paths if path.lower().endswith(BITMAP_ENDINGS)]
     if not bitmaps:
         return ShapedFont([Face(path) for path in paths], language, font_size)
     from settext.fonts.bmfont import BitmapFace
@@ -100,7 +102,7 @@ def _read_table(path: str) -> WidthTable:
     widths = data.get("widths") if isinstance(data, dict) else None
     if not isinstance(widths, dict):
         raise FileError(f"no widths here; {shape}", Place(path))
-    default = data.get("default", 0.3)
+    default = data.get("default", GAME_SPACE)
     for letter, width in [*widths.items(), ("default", default)]:
         if not isinstance(width, int | float) or not abs(width) < 1e6:
             raise FileError(f"the width of '{letter}' is not a number; {shape}", Place(path))

@@ -8,7 +8,6 @@ import glob
 import os
 import re
 import tomllib
-import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
@@ -17,25 +16,26 @@ from types import CodeType
 from typing import Any
 
 from settext.core.errors import SetTextError
-from settext.core.files import holds_packages, read_text
+from settext.core.files import glimpse, holds_packages, read_text
 from settext.draw.theme import Theme
 from settext.fonts.bmfont import read_description
-from settext.fonts.faces import faces_in, neighbours
+from settext.fonts.faces import OUTLINE_ENDINGS, faces_in, neighbours
+from settext.fonts.font import is_wide
+from settext.fonts.loading import BITMAP_ENDINGS, TABLE_ENDING, load_font
+from settext.markup.commands import COMMANDS, RICH_COMMANDS
+from settext.project.project import is_script
 from settext.script.clips import is_pattern, wildcard
-from settext.script.recognition import is_backup
+from settext.script.recognition import LINE_FILE_ENDINGS, holds_commands, is_backup
 from settext.script.script import STORY_SUFFIXES
 from settext.script.settings import FILE_NAME, read_settings
 from settext.translation.files import is_catalog, read_catalog
 from settext.yarn.projects import project_at
 
-OUTLINE_FONTS = {".ttf", ".otf", ".ttc", ".otc"}
-BITMAP_FONTS = {".fnt", ".xml"}
-WORDED = {".yarn", ".toml", ".txt"}
+WORDED = {".yarn", ".toml", *filter(None, LINE_FILE_ENDINGS)}
 _SOUNDS = (".wav", ".ogg", ".mp3", ".opus", ".flac")
 _PICTURES_AND_SOUNDS = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", *_SOUNDS}
-_SURELY_OURS = {*STORY_SUFFIXES, ".po", ".fnt", *OUTLINE_FONTS}
+_SURELY_OURS = {*STORY_SUFFIXES, ".po", ".fnt", *OUTLINE_ENDINGS}
 _OUTPUT_FOLDERS = ("build", "dist")
-_COMMAND = re.compile(r"\|[a-z]+(,[^|\n]*)?\|")
 _LICENCE = re.compile(r"ofl|licen[cs]e|copying", re.IGNORECASE)
 _LONGEST_PATH = 1000
 
@@ -93,21 +93,23 @@ def _is_named(file: Path, home: Path, names: set[str]) -> bool:
             return True
     if not is_named_in_full and is_backup(file):
         return False
-    return bool(endings) and (suffix in _SURELY_OURS or _reads_as_ours(file))
+    return bool(endings) and (suffix in _SURELY_OURS or _reads_as_ours(file, names))
 
 
-def _reads_as_ours(file: Path) -> bool:
+def _reads_as_ours(file: Path, names: set[str]) -> bool:
     """A TOML, CSV, XML or text file may as well hold passwords, which must not be handed out."""
     with suppress(SetTextError):
+        suffix, text = file.suffix.lower(), glimpse(file) or ""
+        # Commands that only the game's code declares are among its strings.
+        commands = {*COMMANDS, *RICH_COMMANDS, *names}
+        if is_script(file, text) or (suffix in WORDED and holds_commands(text, commands)):
+            return True
         if is_catalog(file):
             return bool(read_catalog(file).entries)
-        if file.suffix.lower() in BITMAP_FONTS:
+        if suffix in BITMAP_ENDINGS:
             return bool(read_description(str(file)).chars)
-        if file.suffix.lower() in WORDED and _COMMAND.search(read_text(file)):
-            return True
-        if file.suffix.lower() == ".toml":
-            Theme.load(file)
-            return True
+        if suffix in (".toml", TABLE_ENDING):
+            return bool(Theme.load(file) if suffix == ".toml" else load_font(file))
     return False
 
 
@@ -121,12 +123,12 @@ def _needed_by(file: Path) -> Iterator[Path]:
         yield from (folder / each for each in strings_in(tomllib.loads(read_text(file))))
         if file.name == FILE_NAME and (voice := read_settings(file).voice):
             yield from map(Path, glob.iglob(wildcard(voice)))
-    elif suffix in OUTLINE_FONTS | BITMAP_FONTS:
+    elif suffix in OUTLINE_ENDINGS + BITMAP_ENDINGS:
         yield from (each for each in folder.iterdir() if _is_font_licence(each))
-    if suffix in OUTLINE_FONTS:
+    if suffix in OUTLINE_ENDINGS:
         for face in faces_in([str(file)])[:1]:
             yield from (Path(each.path) for each in neighbours(face) if each.family == face.family)
-    elif suffix in BITMAP_FONTS:
+    elif suffix in BITMAP_ENDINGS:
         yield from (folder / page for page, _ in read_description(str(file)).pages.values())
 
 
@@ -154,19 +156,15 @@ def extra_modules(strings: Collection[str], files: Collection[Path], has_xlsx: b
 
 
 def _lacks_cjk_letters(strings: Collection[str], files: Collection[Path]) -> bool:
-    letters = {letter for text in (*strings, *_texts(files)) for letter in text if _is_cjk(letter)}
+    used = set("".join((*strings, *_texts(files))))
+    letters = {letter for letter in used if is_wide(letter) and letter.isalpha()}  # No emoji.
     for file in files:
-        if file.suffix.lower() in BITMAP_FONTS:
+        if file.suffix.lower() in BITMAP_ENDINGS:
             with suppress(SetTextError):
                 drawn = read_description(str(file)).chars
                 letters = {letter for letter in letters if ord(letter) not in drawn}
-    faces = faces_in(str(file) for file in files if file.suffix.lower() in OUTLINE_FONTS)
+    faces = faces_in(str(file) for file in files if file.suffix.lower() in OUTLINE_ENDINGS)
     return not all(any(face.has(letter) for face in faces) for letter in letters)
-
-
-def _is_cjk(letter: str) -> bool:
-    """Emoji are wide too, but no letters."""
-    return letter.isalpha() and unicodedata.east_asian_width(letter) in ("W", "F", "H")
 
 
 def _texts(files: Collection[Path]) -> Iterator[str]:
