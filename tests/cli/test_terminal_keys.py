@@ -92,3 +92,33 @@ def test_a_theme_can_hide_the_options_that_are_not_enabled(cli, tmp_path, settin
     (tmp_path / "theme.toml").write_text(f'disabled_options = "{setting}"')
     shown = screen_after(cli, ["a.yarn", "--theme", "theme.toml"], 9).plain
     assert ("Secret" in shown) == shows and "> Yes" in shown
+
+
+def test_x_cancels_a_prompt_as_in_a_window():
+    text = "Well?|prompt,map,0,2,0,0,@Tea,@Cake,$1|"
+    assert play(text, 300).dialogue.prompt
+    assert play(text, 300, "x", 1).dialogue.prompt is None
+    assert play(text, "x", 50, *["x", 4] * 12, 100).dialogue.prompt
+
+
+@pytest.mark.parametrize("key", ["x", "s", "Z"])
+def test_no_key_that_hurries_types_a_name_while_it_is_held(key):
+    controls = play(NAME, key, 50, *[key, 4] * 12, 100)
+    assert controls.dialogue.prompt and entry(controls) == ""
+
+
+@pytest.mark.parametrize("label", ["水車小屋の水車が止まってしまった", "well-known-and-well-loved"])
+def test_a_long_option_gains_no_spaces(cli, tmp_path, label):
+    (tmp_path / "a.yarn").write_text(node(f"Well?\n-> {label}\n-> No"), encoding="utf-8")
+    assert f"> {label}" in screen_after(cli, ["a.yarn", "--width", "20"], 9).plain
+
+
+def test_the_backlog_of_a_narrow_terminal_shows_all_of_an_answer(cli, tmp_path):
+    (tmp_path / "a.yarn").write_text(node("Well?\n-> Take me to the mills\n-> No\nFine."))
+    shown = screen_after(cli, ["a.yarn"], 9, 1, "\r", 9, "l", columns=26).plain
+    assert "backlog" in shown and "mills" in shown and "│ mills" not in shown
+
+
+def test_an_entry_has_a_blank_for_each_letter_that_it_still_takes(cli):
+    shown = screen_after(cli, ["--text", "|letterprompt,0,0,@N,4|"], 9, "e\u0301", 1).plain
+    assert "> e\u0301___\n" in shown.replace("_ ", "_\n")

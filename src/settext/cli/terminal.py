@@ -32,7 +32,7 @@ from settext.runtime.typist import Bubble
 
 _FRAME_SECONDS = 1 / 30
 _EVENTS_SHOWN = 5
-_FEWEST_CELLS = 8
+_FEWEST_CELLS, _ANY_WIDTH = 8, 100_000
 # The terminal's own colours stay readable on its background, dark or light.
 _COLORS = (
     *("", "red", "green", "bright_blue", "bright_white"),
@@ -53,13 +53,17 @@ _TIMER_CELLS = 20
 _ROWS_BESIDE_BACKLOG = 3
 _BACKLOG_KEYS = "Up/Down scroll   Left/Right page   L or Enter close"
 
-_CONFIRM = (Keys.Enter, Keys.ControlJ, " ", "z")
+_HURRYING: dict[str, Action] = {
+    **dict.fromkeys((Keys.Enter, Keys.ControlJ, " ", "z", Keys.Right), "confirm"),
+    **dict.fromkeys((Keys.Escape, "x", "s"), "skip"),
+}
+"""Right and S do so only where they have no list or backlog to move in."""
 _ACTIONS: dict[str, Action] = {
-    **dict.fromkeys(_CONFIRM, "confirm"),
+    **_HURRYING,
     **dict.fromkeys((Keys.Left, Keys.Backspace, Keys.PageUp, "b"), "back"),
-    **dict.fromkeys((Keys.Escape, "x"), "skip"),
     **dict.fromkeys((Keys.Up, "w"), "up"),
     **dict.fromkeys((Keys.Down, "s"), "down"),
+    **dict.fromkeys((Keys.Right, Keys.PageDown), "forward"),
     Keys.Home: "oldest",
     Keys.End: "newest",
     "l": "backlog",
@@ -126,7 +130,7 @@ class Keyboard:
         if doubted and not is_again:
             self._act(doubted)
         is_at_prompt = controls.dialogue.prompt and not controls.backlog.is_open
-        may_hurry = press.key in (*_CONFIRM, Keys.Escape) and not controls._input.is_noticed
+        may_hurry = press.key.lower() in _HURRYING and not controls._input.is_noticed
         if not (is_again and is_at_prompt and may_hurry):
             self._act(press)
         elif doubted or controls._quick_presses:
@@ -137,7 +141,7 @@ class Keyboard:
     def _act(self, press: KeyPress) -> None:
         controls, dialogue = self._controls, self._controls.dialogue
         is_letter, in_backlog = not isinstance(press.key, Keys), controls.backlog.is_open
-        name = press.key.lower() if is_letter else press.key
+        name = press.key.lower()
         action = _ACTIONS.get(name)
         self.notice = ""
         if name == Keys.ControlC:
@@ -147,13 +151,9 @@ class Keyboard:
             return
         if controls.takes_entry and name == Keys.Backspace:
             action = "erase"
-        elif in_backlog and name in (Keys.Right, Keys.PageDown):
-            action = "forward"
-        elif name == Keys.Right and not dialogue.prompt:
-            action = "confirm"
-        elif name == "s" and not (dialogue.prompt or in_backlog):
-            action = "skip"
-        elif name == "x" and dialogue.prompt and not in_backlog:
+        elif name in _HURRYING and not (dialogue.prompt or in_backlog):
+            action = _HURRYING[name]
+        elif action == "forward" and not in_backlog:
             action = None
         elif action == "back" and not in_backlog and (reason := controls._why_not_back):
             self.notice = f"No going back: {reason}."
@@ -228,11 +228,15 @@ def _backlog(controls: Controls, theme: Theme, page: int) -> Panel:
     for entry in reversed(backlog):
         if len(rows) >= backlog.scroll + page:
             break
-        boxes = layout(entry.passage, area._replace(height=ANY_HEIGHT))
-        lines = [_styled(line, 0, theme) for box in boxes for line in box.lines]
-        if entry.kind != "said":
-            lines = [Text("> ", "bold") + line for line in lines]
-        elif name := _title(boxes[0], theme):
+        mark = "" if entry.kind == "said" else "> "
+        width = area.width - len(mark) * isinstance(area.font, Cells)
+        boxes = layout(entry.passage, area._replace(width=width, height=ANY_HEIGHT))
+        lines = [
+            Text.assemble((mark, "bold"), _styled(line, 0, theme))
+            for box in boxes
+            for line in box.lines
+        ]
+        if not mark and (name := _title(boxes[0], theme)):
             lines.insert(0, name)
         rows += [Text(), *lines[::-1]] if rows else lines[::-1]
     backlog.page = page
@@ -298,14 +302,14 @@ def _unknown_color(dialogue: Dialogue, theme: Theme) -> str:
 def _prompt(prompt: Prompt, controls: Controls, theme: Theme) -> Text:
     if not prompt.labels:
         caption = f"{box_text(prompt.caption)} " if prompt.caption else ""
-        blanks = "_" * min(prompt.max_length - len(controls._input.entry), 20)
+        blanks = "_" * min(prompt.max_length - len(graphemes(controls._input.entry)), 20)
         return Text(printable(f"  {caption}> {controls._input.entry}{blanks}"), "bold")
     selected, shown = controls._input.selected, visible_options(prompt, theme)
     first = max(min(shown.index(selected) - _OPTIONS_SHOWN // 2, len(shown) - _OPTIONS_SHOWN), 0)
     rows = []
     for index in shown[first : first + _OPTIONS_SHOWN]:
         row = Text("  > ", "bold") if index == selected else Text("    ")
-        row += Text(" ").join(_styled(line, 0, theme) for line in prompt.labels[index].lines)
+        row += Text(" ").join(_styled(line, 0, theme) for line in _unwrapped(prompt.labels[index]))
         row = Text(row.plain, "dim strike") if index in prompt.disabled else row
         note = "  (chosen before)" if index == prompt.previous else ""
         rows.append(Text.assemble(row, (note, "dim")))
@@ -313,6 +317,12 @@ def _prompt(prompt: Prompt, controls: Controls, theme: Theme) -> Text:
         bar = "━" * math.ceil(_TIMER_CELLS * left / prompt.seconds)
         rows.append(Text(f"    {bar:·<{_TIMER_CELLS}} {math.ceil(left)} s"))
     return Text("\n").join(rows)
+
+
+def _unwrapped(label: Box) -> tuple[Line, ...]:
+    """Return only the lines that the author asks for. Others need not end at a space."""
+    area = label.area._replace(width=_ANY_WIDTH)
+    return layout(label.lines[0].passage, area)[0].lines if label.lines else ()
 
 
 def _key_help(controls: Controls) -> str:
