@@ -6,6 +6,7 @@ import pytest
 from support import BOTH_RULES, FLOW, STYLES, random_markup, seeds, settled
 
 from settext import Cells, Controls, Dialogue, Script, SetTextError, State, Wait, wrap
+from settext.draw import picture
 from settext.layout.letters import place_letters
 
 pytestmark = pytest.mark.filterwarnings("ignore:no font has")
@@ -274,3 +275,17 @@ def test_a_host_that_keeps_changing_what_follows_is_not_forecast_to_the_end_each
     while not dialogue.finished:
         dialogue.confirm()
     assert dialogue.history[0].text.count("word 1") == 199
+
+
+@pytest.mark.parametrize("unseen", ["", "\u200b", "\u00ad"])
+def test_a_box_has_the_speaker_of_its_last_letter_whatever_does_not_show(unseen):
+    text = f"|tail,A|{unseen.join('abcd')}|tail,B|ef"
+    dialogue = Dialogue(text)
+    dialogue.settle()
+    assert wrap(text)[0].speaker == dialogue.box.speaker == "B"
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u3000", "\t"])
+def test_no_space_at_a_lines_end_pushes_its_letters_out_of_the_box(space):
+    assert picture(wrap(f"ab{space}", language="he")[0]) == picture(wrap("ab", language="he")[0])
+    assert picture(wrap(f"אב{space}", language="he")[0]) == picture(wrap("אב", language="he")[0])

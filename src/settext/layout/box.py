@@ -69,6 +69,12 @@ class Line(NamedTuple):
         return "".join([run.text for run in self.typed_runs]).rstrip(" ")
 
     @property
+    def text_end(self) -> int:
+        """Where in the passage that ends."""
+        shown = len(self.text)
+        return self.offsets[shown - 1] + 1 if shown else self.start
+
+    @property
     def length(self) -> int:
         """The code points of all runs, typed or not."""
         return self.end - self.start - len(self.finish.omitted) + len(self.finish.hyphen)
@@ -76,6 +82,8 @@ class Line(NamedTuple):
     @property
     def offsets(self) -> Sequence[int]:
         """Where in the passage each of those is."""
+        if self.finish is AS_WRITTEN:
+            return range(self.start, self.end)
         omitted, hyphen, _ = self.finish
         kept = sorted(set(range(self.start, self.end)).difference(omitted))
         return kept + kept[-1:] * len(hyphen)
@@ -386,8 +394,7 @@ def _in_parts(passage: Passage, area: Area, shown: Sequence[Box]) -> list[Box]:
             kept.get(id(line)) or _moved(line, part.left, part.start)._replace(passage=whole)
             for line in box.lines
         )
-        end = lines[-1].start + len(lines[-1].text) if lines else part.end
-        return Box(lines, part.area, passage.look_before(end))
+        return Box(lines, part.area, passage.look_before(lines[-1].text_end if lines else part.end))
 
     first, *rest = (placed(*each) for each in laid_out)
     return [*earlier, first._replace(kept=begun[0].kept) if begun else first, *rest]

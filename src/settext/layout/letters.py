@@ -47,7 +47,8 @@ class Letter(NamedTuple):
 def place_letters(line: Line, area: Area) -> list[Letter]:
     """Return a line's letters in reading order, each at its place on screen."""
     runs, shapes_words = line.runs, area.typesetter.shapes_words
-    text = "".join(run.text for run in runs).rstrip(" ")
+    # Under `fit`, no kind of space at a line's end has been measured.
+    text = "".join(run.text for run in runs).rstrip(None if shapes_words else " ")
     edges = list(accumulate(area.typesetter.advances(line, area), initial=0.0))
     starts = list(accumulate((len(run.text) for run in runs), initial=0))
     outlines = outline_font(area.font, area.language)

@@ -366,7 +366,7 @@ class _Cutter:
 
     def _append(self, start: int, end: int, hyphen: float) -> None:
         text, index = self._text, len(self._starts)
-        ink_end = start + len(text[start:end].rstrip(" "))
+        ink_end = start + len(text[start:end].rstrip())
         left = self._x[start] + self._shift - self._before.get(start, 0)
         right = self._x[ink_end] + self._shift + hyphen + self._after.get(ink_end, 0)
         height = self._height(start, end)

@@ -153,7 +153,8 @@ def _boxes(
 
 def _look_of(lines: list[Line], passage: Passage) -> Look:
     """Return the look of a box's last letter."""
-    return passage.look_before(lines[-1].start + len(lines[-1].text)) if lines else passage.look
+    changes = lines and passage.earlier_looks
+    return passage.look_before(lines[-1].text_end) if changes else passage.look
 
 
 def _lifted(lines: list[Line], area: Area) -> list[Line]:

@@ -261,7 +261,7 @@ class Typist:
         if box.is_empty:
             return box
         line = next(line for line in reversed(box.lines) if line.text)
-        return box._replace(look=self.passage.look_before(line.start + len(line.text)))
+        return box._replace(look=self.passage.look_before(line.text_end))
 
     def bubbles(self, speed: float) -> list[Bubble]:
         now, opened = self.progress.now, self.progress.bubbles
