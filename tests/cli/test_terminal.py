@@ -115,3 +115,11 @@ def test_a_story_with_entry_a_timed_choice_and_rollback(tmp_path):
     terminal.expect("> Go  (chosen before)", after="xb")
     terminal.expect("> Bo__", after="b")
     assert terminal.finish("\x03") == 130
+
+
+def test_a_transcript_shows_ruby_in_options_and_adds_no_spaces_to_a_bubble(cli, tmp_path):
+    words = "水車小屋の水車が止まってしまったので見に行ってください"
+    lines = f"|minibubble,@{words},A||prompt,map,0,1,0,1|"
+    (tmp_path / "a.txt").write_text(f"{lines}\n|ruby,港,みなと|\n", encoding="utf-8")
+    shown = cli("play", "a.txt", "--line", "0", "--language", "ja").out
+    assert words in shown and "0) 港(みなと)" in shown

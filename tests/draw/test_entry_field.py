@@ -104,3 +104,10 @@ def test_a_number_runs_from_the_left_in_every_language():
     )
     stage.controls.type("12")
     assert stage.picture() and 0 < caret(stage) < 20 and blanks(stage) == 2
+
+
+def test_render_starts_an_entry_with_no_more_letters_than_it_takes(cli, tmp_path):
+    for name in ("Wren", "Wrenna"):
+        text = "--text", "Who?|letterprompt,0,0,@N,4|", "--set", f"string.0={name}"
+        assert cli("render", *text, "-o", f"{name}.png").status == 0
+    assert (tmp_path / "Wren.png").read_bytes() == (tmp_path / "Wrenna.png").read_bytes()

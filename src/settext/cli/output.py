@@ -83,11 +83,11 @@ def line_text(line: Line) -> str:
 
 def label_text(runs: Iterable[Run]) -> str:
     """Return an option that has not been laid out, on one line."""
-    return " ".join("".join(run_text(run) if run.sprite else run.text for run in runs).split())
+    return " ".join("".join(map(run_text, runs)).split())
 
 
 def box_text(box: Box) -> str:
-    return box.prose(lambda run: run_text(run) if run.sprite else run.text)
+    return box.prose(run_text)
 
 
 def event_text(event: Event) -> str:

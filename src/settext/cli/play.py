@@ -177,7 +177,7 @@ def _names_in(theme_path: str | None) -> NameOf:
 def _print_bubbles(moment: Moment, name_of: NameOf) -> None:
     for entry in moment.log:
         if isinstance(entry, Bubble):
-            words = " ".join(line_text(line) for box in entry.boxes for line in box.lines)
+            words = " ".join(map(box_text, entry.boxes))
             say(f"    ({name_of(entry.box) or 'caller'}, in a bubble) {words}")
 
 

@@ -15,11 +15,12 @@ from settext.draw.lettering import Blit, Blits, Ink
 from settext.draw.painter import Painter
 from settext.draw.sizing import EM_PIXELS
 from settext.draw.theme import Color, Theme, rgba
+from settext.fonts.pixels import enlarged
 from settext.layout.box import Box
 from settext.runtime.autoplay import KeyPress, autoplay
 from settext.runtime.controls import Controls
 from settext.runtime.dialogue import Dialogue
-from settext.runtime.prompts import Prompt
+from settext.runtime.prompts import Prompt, PromptInput
 from settext.runtime.typist import Bubble, Log
 
 BACKGROUND = "#5f8f7c"
@@ -47,9 +48,8 @@ class ImagePainter(Painter[Image.Image]):
         return max(round(self._wanted_em / self.em), 1) if self.context.theme.pixel else 1
 
     def enlarged(self, image: Image.Image) -> Image.Image:
-        size = image.width * self.zoom, image.height * self.zoom
-        _check_size(*size)
-        return image.resize(size, Image.Resampling.NEAREST) if self.zoom > 1 else image
+        _check_size(image.width * self.zoom, image.height * self.zoom)
+        return enlarged(image, self.zoom)
 
 
 def bounds(blits: Iterable[Blit], size: Point, edge: int) -> Rect:
@@ -118,8 +118,8 @@ def still_views(dialogue: Dialogue, keys: Sequence[KeyPress] | None = None) -> I
 
 def _still(box: Box, bubbles: list[Bubble], prompt: Prompt | None, dialogue: Dialogue) -> View:
     shown = box._replace(look=box.look._replace(hidden=box.is_empty and box.look.hidden))
-    selected, entry = (prompt.first_selected, prompt.entry) if prompt else (0, "")
-    return View(shown, bubbles, prompt, selected, entry=entry, seed=dialogue.seed)
+    given = PromptInput(prompt)
+    return View(shown, bubbles, prompt, given.selected, given.entry, seed=dialogue.seed)
 
 
 class _Cell(NamedTuple):
