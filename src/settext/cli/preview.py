@@ -15,7 +15,7 @@ from settext.cli.output import command_line, report, require, require_output, sa
 from settext.core.errors import FileError, UsageError
 from settext.core.files import real_path
 from settext.core.source import Place
-from settext.draw.theme import UnknownColorWarning, UnknownExpressionWarning
+from settext.draw.theme import NotInThemeWarning
 from settext.editor.api import Preview
 from settext.editor.drafts import lasting_secret, state_folder
 from settext.editor.translating import CatalogPreview
@@ -43,8 +43,7 @@ def run(arguments: Namespace) -> int:
     from settext.editor.server import Admission, listen, listen_as_before  # Needs the extra.
 
     # The page has these as findings, and the terminal would get one for each letter typed.
-    for category in (UnknownColorWarning, UnknownExpressionWarning):
-        warnings.simplefilter("ignore", category)
+    warnings.simplefilter("ignore", NotInThemeWarning)
     paths = list(filter(None, (arguments.path, arguments.against, arguments.catalog)))
     has_catalog = arguments.catalog or any(map(names_catalog, paths))
     preview = _of_catalog(arguments) if has_catalog else _of_scripts(arguments)

@@ -231,11 +231,8 @@ def _backlog(controls: Controls, theme: Theme, page: int) -> Panel:
         mark = "" if entry.kind == "said" else "> "
         width = area.width - len(mark) * isinstance(area.font, Cells)
         boxes = layout(entry.passage, area._replace(width=width, height=ANY_HEIGHT))
-        lines = [
-            Text.assemble((mark, "bold"), _styled(line, 0, theme))
-            for box in boxes
-            for line in box.lines
-        ]
+        styled = (_styled(line, 0, theme) for box in boxes for line in box.lines)
+        lines = [Text.assemble((mark, "bold"), each) for each in styled]
         if not mark and (name := _title(boxes[0], theme)):
             lines.insert(0, name)
         rows += [Text(), *lines[::-1]] if rows else lines[::-1]

@@ -60,12 +60,8 @@ class _BacklogRows:
     """The parts of the panel, and the entries as rows, each laid out when first asked for."""
 
     def __init__(self, context: DrawContext, backlog: Backlog, like: Area) -> None:
-        self._context, self._backlog, self._like, self.entries = (
-            context,
-            backlog,
-            like,
-            len(backlog),
-        )
+        self._context, self._backlog, self._like = context, backlog, like
+        self.entries = len(backlog)
         self.of = lru_cache(_ENTRIES_KEPT)(self._rows_of)
         em, spacing, bar = context.em, context.spacing, context.bar_width
         frame = within_margins(context.screen or Rect(0, 0, round(24 * em), round(14 * em)), em)

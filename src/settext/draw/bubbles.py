@@ -24,8 +24,8 @@ from settext.draw.geometry import (
     whole_pixels,
     within_margins,
 )
-from settext.draw.lettering import Blits, Motion, Part, Parts, at_time, blinking, shifted
-from settext.draw.main_box import HISTORY_OPACITY, MORE_MARK_SHARE, MainBox, status_tag
+from settext.draw.lettering import Blits, Motion, Part, Parts, at_time, shifted
+from settext.draw.main_box import HISTORY_OPACITY, MainBox, status_tag
 from settext.draw.sizing import TALLEST_FRAME
 from settext.layout.box import Box
 
@@ -109,14 +109,13 @@ class BubbleBody:
             blits += self.name.paint(ink, at, from_right=context.mirrored)
         return blits, self.rect(points_up).y + overlap
 
-    def more_mark(self, motion: Motion | None) -> Part:
+    def more_mark(self, motion: Motion | None) -> Parts:
         """From its top left, as its text is."""
         context = self.context
         spacing, (width, height) = context.spacing, context.spacing.mark
         x = spacing.end - width - 1 if context.mirrored else self.width - spacing.end + 1
         y = self.height - self.overlap - self.origin[1] - height
-        mark = [(context.more_mark(), (x, y))] if width else []
-        return blinking(mark, MORE_MARK_SHARE) if motion else mark
+        return context.more_mark((x, y), motion)
 
 
 def stand_in(main: Rect, size: Point, screen: Rect | None, *, is_placed: bool) -> Rect:
@@ -340,7 +339,7 @@ class Bubbles:
                 ink = ink._replace(opacity=HISTORY_OPACITY)
             each.text = context.text(bubble._replace(box=body.box).typed, ink, body.origin, motion)
             if is_line and view.has_more:
-                each.text.append(body.more_mark(motion))
+                each.text += body.more_mark(motion)
         return lambda time: draw_bubbles(
             [(each, place_of(each.body.box.speaker), time) for each in placed], taken
         )

@@ -19,7 +19,7 @@ from settext.core.source import Key
 from settext.draw import sprites
 from settext.draw.frames import FrameArt, pixel_plate
 from settext.draw.geometry import LARGEST_SIDE, Point, Rect, clamped, reflected
-from settext.draw.lettering import Blit, Blits, Ink, Lettering, Motion, Parts, Surface
+from settext.draw.lettering import Blit, Blits, Ink, Lettering, Motion, Parts, Surface, blinking
 from settext.draw.sizing import Spacing
 from settext.draw.theme import Rgba, Theme, image_of, rgba
 from settext.layout.box import Area, Box, Line
@@ -30,6 +30,7 @@ from settext.runtime.prompts import Prompt
 from settext.runtime.typist import Bubble
 
 _OUTSIDE: Rgba = (235, 40, 40, 80)
+_MORE_MARK_SHARE = 0.7  # Of each second, in which it shows.
 
 Status = tuple[tuple[int, int] | None, int]
 """A view's `history_position` and `arrows`."""
@@ -91,7 +92,6 @@ class DrawContext:
         self.lettering = Lettering(theme, em, convert)
         self.accent = rgba(theme.accent)
         self.spacing = Spacing(theme, em)
-        self.warned: set[object] = set()
         self.art = lru_cache(maxsize=128)(lambda draw, *arguments: convert(draw(*arguments)))
         """Call a function that draws a picture, and keep the result for those arguments."""
 
@@ -132,10 +132,12 @@ class DrawContext:
         side = max(round(0.55 * self.em), 1) | self.theme.pixel
         return self.pointer(side, 2 * self.mirrored), (side, side)
 
-    def more_mark(self) -> Surface:
+    def more_mark(self, at: Point, motion: Motion | None) -> Parts:
         if isinstance(self.theme.more_mark, Image.Image):
-            return self.art(_own_mark, self.theme, "more_mark", False)
-        return self.pointer(self.spacing.mark[0], 1)
+            mark = [(self.art(_own_mark, self.theme, "more_mark", False), at)]
+        else:
+            mark = [(self.pointer(self.spacing.mark[0], 1), at)] if self.theme.more_mark else []
+        return [blinking(mark, _MORE_MARK_SHARE) if motion else mark]
 
     def filled(self, rect: Rect, color: Rgba) -> Blits:
         if rect.width < 1 or rect.height < 1:

@@ -26,13 +26,13 @@ from settext.draw.canvas import Raster, mix, standing_out
 from settext.draw.geometry import Point, clamped
 from settext.draw.glyphs import drawable_size, glyphs_stamp, has_own_colors
 from settext.draw.sprites import sprite_stamp
-from settext.draw.theme import Rgba, Theme, UnknownColorWarning
+from settext.draw.theme import NotInThemeWarning, Rgba, Theme, UnknownColorWarning
 from settext.fonts.font import LINE_HEIGHT, Sprite
 from settext.fonts.grid import GridFont
 from settext.fonts.shaped import Glyph
 from settext.layout.box import Area, Line
 from settext.layout.letters import Letter, moved_by, outline_font, place_letters
-from settext.layout.passage import Style
+from settext.layout.passage import Run, Style
 
 Surface = Any
 """A picture, as the front end's `convert` has made it."""
@@ -134,7 +134,7 @@ class Lettering:
         self.stamp = lru_cache(maxsize=4096)(self._stamp)
         # A line hashes by its place and size alone, which full lines of even letters all share.
         self._lines = lru_cache(maxsize=256)(lambda text, *key: DrawnLine(self, *key))
-        self._unknown_colors: set[int | str] = set()
+        self._warned: set[str] = set()
 
     def line(self, line: Line, area: Area, ink: Ink, origin: Point) -> "DrawnLine":
         """Draw all of a line, typed or not."""
@@ -167,14 +167,11 @@ class Lettering:
         offsets = list(zip(steps, steps[97:] + steps[:97], strict=True))
         return _Orbit(offsets, 59, 30, 37)
 
-    def warn_of_unknown_colors(self, line: Line) -> None:
-        """A misspelt colour is no reason to stop a game, so its text is drawn plain."""
-        for run in line.runs:
-            name = run.style.color
-            if name not in self._unknown_colors and not self.theme.has_color(name):
-                self._unknown_colors.add(name)
-                cause = f"the theme has no colour '{excerpt(str(name), 40)}', so the text is plain"
-                warnings.warn(f"{run.span.place}: {cause}", UnknownColorWarning, stacklevel=2)
+    def warn(self, category: type[NotInThemeWarning], run: Run, cause: str) -> None:
+        """Tell of each name once, where it is first met."""
+        if cause not in self._warned:
+            self._warned.add(cause)
+            warnings.warn(f"{run.span.place}: {cause}", category, stacklevel=2)
 
     def paint_of(
         self, style: Style, ink: Ink, area: Area
@@ -238,7 +235,10 @@ class DrawnLine:
         self._changing: list[tuple[int, Letter, _Appearance, Point]] = []
         """For each that fades or glitches: its index, and the letter, its look and its pen."""
 
-        lettering.warn_of_unknown_colors(line)
+        for run in line.runs:
+            if not lettering.theme.has_color(name := run.style.color):
+                cause = f"the theme has no colour '{excerpt(str(name), 40)}', so the text is plain"
+                lettering.warn(UnknownColorWarning, run, cause)
         baseline, letters = lettering.baseline(line, area), place_letters(line, area)
         may_join = area.typesetter.shapes_words and not line.text.isascii()
         movers = moved_by(letters) if may_join else range(len(letters))

@@ -1,7 +1,6 @@
 """The main box: its frame, text, portrait, name and marks."""
 
 import math
-import warnings
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,14 +13,12 @@ from settext.draw.blocks import EdgeTag
 from settext.draw.context import DrawContext, Status, View
 from settext.draw.frames import Tail
 from settext.draw.geometry import Point, Rect, whole_pixels
-from settext.draw.lettering import Blits, Ink, Motion, Parts, blinking, shifted
+from settext.draw.lettering import Blits, Ink, Motion, Parts, shifted
 from settext.draw.sizing import BoxPlan, portraits_in
 from settext.draw.theme import Theme, UnknownExpressionWarning
 from settext.layout.box import Area, Box
 
 HISTORY_OPACITY = 0.55
-MORE_MARK_SHARE = 0.7
-"""Of each second, in which it shows."""
 _TAIL_CLEARANCE_EMS = 1.8
 _WIDEST_NAME = 0.7  # The rest of the edge is for the tail and a tag.
 
@@ -88,8 +85,7 @@ class MainBox:
         text = self._context.text(view.box, self._ink, origin, motion, view.typed_since)
         parts = [self._still, *self._page(view.box, origin, motion), *text]
         if view.has_more:
-            mark = self._more_mark()
-            parts.append(blinking(mark, MORE_MARK_SHARE) if motion else mark)
+            parts += self._more_mark(motion)
         return parts
 
     def words(self, box: Box) -> Rect:
@@ -180,11 +176,11 @@ class MainBox:
             y = below if below + height <= screen.bottom else inside
         return Rect(x, y, width, height)
 
-    def _more_mark(self) -> Blits:
+    def _more_mark(self, motion: Motion | None) -> Parts:
         context, text, (width, height) = self._context, self.text_area, self._context.spacing.mark
         x = text.x - width - 1 if context.mirrored else text.right + 1
         below = context.spacing.border[1] + max(round(0.12 * context.em), 1)
-        return [(context.more_mark(), (x, self.rect.bottom - below - height))] if width else []
+        return context.more_mark((x, self.rect.bottom - below - height), motion)
 
     def _portrait(self) -> Blits:
         context, main, look = self._context, self.rect, self._box.look
@@ -204,16 +200,14 @@ class MainBox:
         return [(context.art(_portrait_image, *which, column.width, height), rect[:2])]
 
     def _warn_of_unknown_expression(self, box: Box) -> None:
-        unknown, warned = (box.speaker, box.look.expression), self._context.warned
         known = self._context.theme.character(box.speaker).portraits
-        if not known or box.look.expression in (None, *known) or unknown in warned:
+        if not known or box.look.expression in (None, *known):
             return
         # The last letter that shows was said with this expression, so its place is near.
         if runs := [run for line in box.lines for run in line.typed_runs]:
-            warned.add(unknown)
-            names = (excerpt(str(each), 40) for each in unknown)
+            names = (excerpt(str(each), 40) for each in (box.speaker, box.look.expression))
             cause = "{} has no portrait '{}', so the default one shows".format(*names)
-            warnings.warn(f"{runs[-1].span.place}: {cause}", UnknownExpressionWarning, stacklevel=2)
+            self._context.lettering.warn(UnknownExpressionWarning, runs[-1], cause)
 
 
 def _portrait_image(

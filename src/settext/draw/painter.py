@@ -5,7 +5,6 @@ is typed. `draw` works a frame out as parts (see `lettering`), and keeps those u
 revision, one of the painter's attributes or the main speaker's place changes.
 """
 
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -21,10 +20,11 @@ from settext.draw.context import DrawContext, View
 from settext.draw.geometry import Point, Rect, Sides, sides_of
 from settext.draw.lettering import Blits, Motion, Parts, at_time
 from settext.draw.main_box import Aim, MainBox
-from settext.draw.sizing import EM_PIXELS, Sizer, is_mirrored
+from settext.draw.sizing import EM_PIXELS, Sizer
 from settext.draw.theme import Theme, UnknownFrameWarning, number, numbers, rectangle
 from settext.layout.box import Area, Box, Framing
 from settext.layout.passage import Look
+from settext.layout.typesetter import is_rtl_language
 from settext.markup.setup import Setup
 from settext.runtime.barks import Bark
 from settext.runtime.controls import Controls
@@ -241,7 +241,7 @@ class Painter(Generic[_Surface]):
             if sizer.adapts:
                 _impose(area.for_look(Look(in_bubble=True)), dialogue)
             context = self._contexts(self._convert, sizer.theme, sizer.em(area))
-            context = context.on(sizer.screen_rect, is_mirrored(area.language))
+            context = context.on(sizer.screen_rect, is_rtl_language(area.language))
         player, bubbles = dialogue._player, []
         motion = None if self.reduced_motion else Motion(dialogue.seed, player.letter_age)
         progress, offset = player.progress, player.progress.offset
@@ -300,7 +300,7 @@ class Painter(Generic[_Surface]):
         theme, em = sizer.theme, sizer.em(area)
         if em != context.em or theme is not context.theme:
             context = self._contexts(self._convert, theme, em)
-        self.context, self._frame = context.on(screen, is_mirrored(area.language)), None
+        self.context, self._frame = context.on(screen, is_rtl_language(area.language)), None
         return self.context
 
     def _paint_backlog(self, controls: Controls, screen: Rect | None) -> Blits:
@@ -346,11 +346,10 @@ class Painter(Generic[_Surface]):
 
     def _warn_of_unknown_frame(self, box: Box, context: DrawContext) -> None:
         frame = box.look.frame
-        if frame not in context.theme.frame_keys and frame not in context.warned and box.lines:
-            context.warned.add(frame)
-            place = box.lines[-1].passage.run_at(box.lines[-1].start).span.place
+        if frame not in context.theme.frame_keys and box.lines:
+            run = box.lines[-1].passage.run_at(box.lines[-1].start)
             cause = f"the theme has no frame '{excerpt(str(frame), 40)}', so frame 0 shows"
-            warnings.warn(f"{place}: {cause}", UnknownFrameWarning, stacklevel=2)
+            context.lettering.warn(UnknownFrameWarning, run, cause)
 
     def _has_nothing_to_show(self, box: Box) -> bool:
         """Whether an empty box under a prompt may go, as for a menu. The game's own stays."""

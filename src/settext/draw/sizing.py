@@ -19,8 +19,7 @@ from settext.draw.geometry import LARGEST_SIDE, Point, Rect, moved_into, shared,
 from settext.draw.theme import Character, Frame, Theme, image_of
 from settext.fonts.grid import SPRITE_AIR, GridFont, on_grid
 from settext.layout.box import BUBBLE_SIZE, Area, Box, Inset, OwnFrame
-from settext.layout.passage import Passage
-from settext.layout.typesetter import direction_of
+from settext.layout.typesetter import is_rtl_language
 from settext.runtime.options import FIT
 
 EM_PIXELS = 36
@@ -180,11 +179,6 @@ class BoxPlan(NamedTuple):
     """The text area that the speaker's portrait leaves."""
     portrait: Rect | None
     """Its column, from the box's ceiling to its floor."""
-
-
-@lru_cache(maxsize=16)
-def is_mirrored(language: str) -> bool:
-    return direction_of(Passage.of(), language) == "rtl"
 
 
 @dataclass(eq=False)
@@ -417,7 +411,7 @@ class Sizer:
         return area._replace(width=units, box_width=units, height=lines)
 
     def _is_right(self, speaker: Key, area: Area) -> bool:
-        return (self.theme.characters[speaker].side == "right") != is_mirrored(area.language)
+        return (self.theme.characters[speaker].side == "right") != is_rtl_language(area.language)
 
     def _portrait_width(
         self, speaker: Key, area: Area, em: float, height: int, zoom: float | None
@@ -473,7 +467,7 @@ class Sizer:
         headroom = self._headroom(area, em)
         top = headroom + self._text_top(height - headroom, text_height, spacing)
         left, right = spacing.start, spacing.end
-        if is_mirrored(area.language):
+        if is_rtl_language(area.language):
             left, right = right, left
         taken = [round(side * em / area.font.em) for side in area.sides_for(speaker)]
         x, portrait = left, None

@@ -49,15 +49,19 @@ class _PygameSurface(Protocol):
 Picture = Image.Image | _PygameSurface | str | os.PathLike[str]
 
 
-class UnknownColorWarning(UserWarning):
+class NotInThemeWarning(UserWarning):
+    """A misspelt name is no reason to stop a game."""
+
+
+class UnknownColorWarning(NotInThemeWarning):
     """A script names a colour that the theme lacks, so the text has the plain colour."""
 
 
-class UnknownExpressionWarning(UserWarning):
+class UnknownExpressionWarning(NotInThemeWarning):
     """A script names an expression that a character lacks, so the default portrait shows."""
 
 
-class UnknownFrameWarning(UserWarning):
+class UnknownFrameWarning(NotInThemeWarning):
     """A script names a frame that the theme lacks, so frame 0 shows."""
 
 

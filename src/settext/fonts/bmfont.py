@@ -15,7 +15,7 @@ from PIL import Image, ImageChops
 
 from settext.core.errors import FileError, excerpt
 from settext.core.files import read_bytes
-from settext.core.source import Place
+from settext.core.source import Place, split_rows
 from settext.fonts.faces import Face
 
 _LARGEST_SIZE = 1000
@@ -106,7 +106,7 @@ def read_description(path: str) -> Description:
 
 
 def _text_tags(text: str, path: str) -> Iterator[_Tag]:
-    for number, line in enumerate(re.split("\r\n?|\n", text), 1):
+    for number, line in enumerate(split_rows(text), 1):
         if words := line.split(maxsplit=1):
             fields = {name: quoted or bare for name, quoted, bare in _FIELD.findall(line)}
             yield _Tag(words[0], fields, Place(path, number, 1))

@@ -15,8 +15,7 @@ from settext.core.files import bundle_folder, file_errors, note_read
 from settext.core.source import Place
 from settext.fonts.font import is_wide
 
-SEMI_BOLD, BOLD = 600, 700
-_REGULAR = 400
+REGULAR, SEMI_BOLD, BOLD = 400, 600, 700
 
 
 class Face:
@@ -47,7 +46,7 @@ class Face:
         )
         self.is_color: bool = face.has_color_png or face.has_color_paint or face.has_color_layers
         # Some variable fonts open at their thinnest, which nobody means.
-        weight = weight or max(self.font.get_style_value(hb.StyleTag.WEIGHT), _REGULAR)
+        weight = weight or max(self.font.get_style_value(hb.StyleTag.WEIGHT), REGULAR)
         self.font.set_variations({"wght": weight})
 
     @property

@@ -13,11 +13,10 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from settext.core.files import file_errors
 from settext.fonts.bmfont import BitmapFace
-from settext.fonts.faces import Face, contour_boxes
+from settext.fonts.faces import REGULAR, Face, contour_boxes
 
 _FIRST_CODE = 0x100000
 _FLAT_FOOTED = "H1\u0627\u05d5\u0e1a"
-_REGULAR = 400
 _LEAST_EM_FOR_WEIGHT = 20
 """Below it, a heavier weight makes some stems one pixel wide and others two."""
 
@@ -79,7 +78,7 @@ def _sized(face: Face, em: int) -> ImageFont.FreeTypeFont:
     if axes := source.axis_infos:
         font.set_variation_by_axes(
             [
-                min(value, _REGULAR) if axis.tag == "wght" and em < _LEAST_EM_FOR_WEIGHT else value
+                min(value, REGULAR) if axis.tag == "wght" and em < _LEAST_EM_FOR_WEIGHT else value
                 for axis, value in zip(axes, face.font.get_var_coords_design(), strict=True)
             ]
         )

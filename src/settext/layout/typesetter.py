@@ -39,12 +39,12 @@ RIGHT_TO_LEFT = re.compile(
 _RTL_LANGUAGE = re.compile(
     r"(?!.*-(latn|cyrl|deva))(ar|arc|ckb|dv|fa|he|iw|ks|nqo|ps|sd|syr|ug|ur|yi)\b|.*-(arab|hebr)\b"
 )
-_is_rtl_language = lru_cache(maxsize=16)(_RTL_LANGUAGE.match)
+is_rtl_language = lru_cache(maxsize=16)(lambda language: bool(_RTL_LANGUAGE.match(language)))
 
 
 def direction_of(passage: Passage, language: str) -> Direction:
     """Its language's, unless all of its own words, without inserted values, go the other way."""
-    is_rtl = language != "en" and _is_rtl_language(language)
+    is_rtl = language != "en" and is_rtl_language(language)
     if not is_rtl and (passage.content.isascii() or not RIGHT_TO_LEFT.search(passage.content)):
         return "ltr"
     own = directions_in("".join([run.text for run in passage.runs if not run.span.pinned]))
