@@ -5,7 +5,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from painting import Stage
+from painting import Stage, where
 from PIL import Image, ImageOps
 from pixel_fonts import (
     INK,
@@ -21,7 +21,7 @@ from test_font_variants import installed
 from test_fonts import CJK_FONT, font_of
 
 from settext import Dialogue, wrap
-from settext.draw import Theme, sprites
+from settext.draw import Frame, Theme, sprites
 from settext.fonts.grid import on_grid
 from settext.fonts.shaped import MissingLetterWarning, ShapedFont
 
@@ -226,3 +226,13 @@ def test_a_rainbow_moves_one_hue_along_at_a_time():
     hues = [colors(drawn(box, time=(step + 0.5) / 14)).pop() for step in range(13)]
     assert len(set(hues)) == 12
     assert hues[0] == hues[12]
+
+
+def test_a_name_in_a_stand_in_font_is_spaced_as_any_other_pixel_text():
+    theme = Theme(pixel=True, name_frame=Frame(ink=INK))
+
+    def name(**options):
+        image = Stage("|tail,Wellington|.", options=options, theme=theme, text_size=11).picture()
+        return image.crop(where(image, INK[:3]))
+
+    assert name(font="cells") == name()

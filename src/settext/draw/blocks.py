@@ -6,8 +6,10 @@ A tag is a small label on a frame's edge, such as a speaker's name or the count 
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple, Self
 
+from settext.core.errors import excerpt
 from settext.core.source import Key, Source, Span
 from settext.draw.canvas import standing_out, stands_out
 from settext.draw.context import DrawContext
@@ -16,12 +18,14 @@ from settext.draw.lettering import Blits, Ink, Motion, Part, at_time, shifted
 from settext.draw.sizing import line_width, used_lines
 from settext.draw.theme import Rgba
 from settext.fonts.grid import on_grid
-from settext.layout.box import ANY_HEIGHT, Area, Box, layout
-from settext.layout.letters import outline_font, plain_line
+from settext.layout.box import ANY_HEIGHT, NO_LINE, Area, Box, Line, layout
+from settext.layout.letters import outline_font
 from settext.layout.passage import Passage, Run, Style
 from settext.layout.typesetter import FIT_SETTER
 
 _LEADING = 1.3
+ONE_LINE = 100_000
+"""A width in pixels at which no text wraps."""
 
 
 class TextBlock(NamedTuple):
@@ -40,16 +44,14 @@ class TextBlock(NamedTuple):
         line = self.box.lines[0]
         return int((line.bottom - min(line.height, 1) / 2) * self.box.area.leading * em)
 
-    @property
-    def moves(self) -> bool:
-        styles = (run.style for line in self.box.lines for run in line.runs)
-        return any(each.wavy or each.shaky or each.rainbow or each.glitchy for each in styles)
-
     def part(self, context: DrawContext, ink: Ink, at: Point, motion: Motion | None) -> Part:
         """Return its letters, with the top left of what they take at a point."""
         unbounded = self.box.area._replace(box_width=math.inf, height=ANY_HEIGHT)
         parts = context.text(self.box._replace(area=unbounded), ink, (0, 0), motion)
-        return lambda time: shifted(at_time(parts, time), at[0] - self.left, at[1])
+        x, y = at[0] - self.left, at[1]
+        if any(map(callable, parts)):
+            return lambda time: shifted(at_time(parts, time), x, y)
+        return shifted(at_time(parts), x, y)
 
     def paint(self, context: DrawContext, ink: Ink, x: int, y: int) -> Blits:
         return at_time([self.part(context, ink, (x, y), None)])
@@ -105,6 +107,13 @@ def plain(text: str, style: Style = Style()) -> Passage:  # noqa: B008
 _TEXT_SIZE = 0.68
 
 
+@lru_cache(maxsize=256)
+def _tag_line(text: str, area: Area) -> Line:
+    size, shown = 1 if area.font.grid else _TEXT_SIZE, excerpt(text.replace("\n", " "), 80)
+    lines = layout(plain(shown, Style(size_x=size, size_y=size)), area)[0].lines
+    return lines[0]._replace(x=0.0) if lines else NO_LINE
+
+
 class EdgeTag:
     """One line in the letters of an area, cut short where it would be wider than `widest`."""
 
@@ -120,14 +129,14 @@ class EdgeTag:
         em, theme, spacing = context.em, context.theme, context.spacing
         self._context, self._color = context, theme.name_color(speaker)
         self._own_frame = frame = None if speaker is None else theme.plate_frame
-        is_on_grid = theme.pixel or bool(like.font.grid)
-        if is_on_grid:
-            like = like._replace(font=on_grid(like.font, round(em)))
+        area = area_of(context, like, ONE_LINE)
+        is_on_grid = bool(area.font.grid)
+        area = area._replace(leading=like.leading if is_on_grid else _LEADING)
         across = spacing.border_of(frame)[0] + round(0.35 * em) if frame else round(0.45 * em)
         height = spacing.tag_height(is_on_grid, frame)
         for length in range(min(len(text), 80), -1, -1):
             shown = text if length == len(text) else text[:length].rstrip() + "..."
-            line, area = plain_line(shown, like, 1 if is_on_grid else _TEXT_SIZE)
+            line = _tag_line(shown, area)
             width = round(line.width * em / area.font.em) + 2 * across
             if width <= widest:
                 break

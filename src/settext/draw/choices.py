@@ -12,7 +12,7 @@ from functools import cache
 from typing import NamedTuple
 
 from settext.draw import sprites
-from settext.draw.blocks import EdgeTag, TextBlock, area_of, block_of, pages_within, plain
+from settext.draw.blocks import ONE_LINE, EdgeTag, TextBlock, area_of, block_of, pages_within, plain
 from settext.draw.context import DrawContext, View
 from settext.draw.geometry import (
     EDGE_EMS,
@@ -42,7 +42,6 @@ _NARROWEST_EMS = 6
 _STILL_EMS = 20
 _LONGEST_EMS = 14
 _BLANK_EMS = 0.7
-_ONE_LINE = 100_000
 _DISABLED_OPACITY = 0.4
 _GLOW_ALPHA = 61
 _TICK_EMS = 0.65
@@ -411,10 +410,10 @@ class ChoicesPanel:
                 tick = context.art(sprites.tick, side, ink.plain, context.theme.pixel), (side, side)
                 still.append(self._beside(band, block, *tick, block.width + round(context.em / 4)))
             x = inner.right - block.width if context.mirrored else inner.x
-            if block.moves:
-                moving.append(block.part(context, ink, (x, inner.y), motion))
+            if callable(label := block.part(context, ink, (x, inner.y), motion)):
+                moving.append(label)
             else:
-                still += block.paint(context, ink, x, inner.y)
+                still += label
         if menu.bar:
             still += self._marks(view.box.area, frame.plate_ink, rows, chosen, page)
         if prompt.seconds:
@@ -516,7 +515,7 @@ def _paint_field(
 
     An entry that is too long for the field shows its end. The caret is returned apart.
     """
-    em, stroke, area = context.em, _stroke(context.em), area_of(context, view.box.area, _ONE_LINE)
+    em, stroke, area = context.em, _stroke(context.em), area_of(context, view.box.area, ONE_LINE)
     unit, entry, composition = em / area.font.em, view.entry, view.composition
 
     def width_of(text: str) -> int:

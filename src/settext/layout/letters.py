@@ -8,20 +8,18 @@ from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from settext.core.errors import excerpt
-from settext.core.source import Source, Span, new_tuple
+from settext.core.source import new_tuple
 from settext.fonts.faces import BOLD
 from settext.fonts.font import RUBY_SIZE, Font, Sprite, graphemes
 from settext.fonts.grid import GridFont
 from settext.fonts.shaped import Cluster, Glyph, ShapedFont
-from settext.layout.box import NO_LINE, Area, Line, layout
+from settext.layout.box import Area, Line
 from settext.layout.measure import overhang_in, shaping_key
-from settext.layout.passage import Passage, Run, Style
-from settext.layout.typesetter import FIT_SETTER, RIGHT_TO_LEFT
+from settext.layout.passage import Run, Style
+from settext.layout.typesetter import RIGHT_TO_LEFT
 
 _MOST_STRETCH = 1.1
 _RUBY_RISE = 0.95
-_LABEL_WIDTH = 1000.0
 
 
 class Letter(NamedTuple):
@@ -115,18 +113,6 @@ def _ruby(run: Run, base: list[Letter], line: Line, area: Area) -> Iterator[Lett
         drawn = cluster.glyphs, 1.0 if font.grid else squeeze, width, rise * style.size_y
         yield Letter(*place, small, None, *drawn)
         x += width
-
-
-@lru_cache(maxsize=256)
-def plain_line(text: str, like: Area, size: float) -> tuple[Line, Area]:
-    """Lay text that is not markup, such as a name, out on a line, in the font of `like`."""
-    font = outline_font(like.font, like.language)
-    leading = like.leading if font.grid else 1.3
-    area = Area(FIT_SETTER, font, like.language, _LABEL_WIDTH, _LABEL_WIDTH, 1, leading)
-    shown = excerpt(text.replace("\n", " "), 80)
-    run = Run(shown, Style(size_x=size, size_y=size), Span(Source(text)))
-    lines = layout(Passage.of(run), area)[0].lines
-    return (lines[0]._replace(x=0.0) if lines else NO_LINE), area
 
 
 def outline_font(font: Font, language: str) -> ShapedFont:
