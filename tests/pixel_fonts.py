@@ -72,8 +72,11 @@ def write_bmfont(folder, form="text", name="tiny", paint=None, mode="RGBA", info
     return path
 
 
-def write_pixel_ttf(folder, size=12, drop=0):
-    """Write it as squares in an em of 1,000 units, `drop` units below where they belong."""
+def write_pixel_ttf(folder, size=12, drop=0, bold=False):
+    """Write it as squares in an em of 1,000 units, `drop` units below where they belong.
+
+    The bold one differs only in saying that it is.
+    """
 
     def units(pixels):
         return round(pixels * 1000 / size)
@@ -103,7 +106,7 @@ def write_pixel_ttf(folder, size=12, drop=0):
         b"cmap": struct.pack(">4HI2H3I", 0, 1, 3, 10, 12, 12, 0, 16 + 12 * 7, 0, 7)
         + b"".join(struct.pack(">3I", code, code, number) for code, number in codes),
         b"glyf": b"".join(glyphs),
-        b"head": struct.pack(">I8xIHH30x2h", 0x10000, 0x5F0F3CF5, 0, 1000, 1, 0),
+        b"head": struct.pack(">I8xIHH24xH4x2h", 0x10000, 0x5F0F3CF5, 0, 1000, bold, 1, 0),
         b"hhea": struct.pack(">I30xH", 0x10000, len(glyphs)),
         b"hmtx": struct.pack(">Hh", units(4), 0) * len(glyphs),
         b"loca": struct.pack(f">{len(offsets)}I", *offsets),

@@ -236,3 +236,19 @@ def test_a_name_in_a_stand_in_font_is_spaced_as_any_other_pixel_text():
         return image.crop(where(image, INK[:3]))
 
     assert name(font="cells") == name()
+
+
+def test_a_pixel_font_is_emboldened_only_if_it_has_no_bold(tmp_path):
+    (other := tmp_path / "bold").mkdir()
+    regular, bold = write_pixel_ttf(tmp_path), write_pixel_ttf(other, bold=True)
+
+    def shown(*chain):
+        font = on_grid(wrap("A", font=chain)[0].area.font, 12)
+        return art(picture("|bold|Aga", font))
+
+    assert shown(regular, bold) == AGA != shown(regular)
+
+
+def test_the_games_letters_are_not_emboldened_in_pixel_art(tmp_path):
+    [box] = wrap("A", rules="game", font=write_pixel_ttf(tmp_path))
+    assert art(drawn(box, em=12)) == [row[:3] for row in AGA[:5]]

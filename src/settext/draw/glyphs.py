@@ -68,9 +68,8 @@ def text_stamp(
 
 def _in_pixels(glyph: Glyph, em_x: float, em_y: float, color: Rgba, hard: bool) -> Raster | None:
     """Draw a glyph at the largest whole multiple of its pixels that this size holds."""
-    font, em = glyph.face.font, max(round(min(em_x, em_y)), 1)
-    made_up = any(font.synthetic_bold), bool(font.synthetic_slant)
-    cut = glyph.pixels or pixel_glyph(glyph.face, glyph.id, em, *made_up)
+    em = max(round(min(em_x, em_y)), 1)
+    cut = glyph.pixels or pixel_glyph(glyph.face, glyph.id, em, *glyph.face.made_up)
     if not cut.image.width:
         return None
     across, down = (max(int(each / cut.em + 0.01), 1) for each in (em_x, em_y))

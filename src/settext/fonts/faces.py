@@ -58,6 +58,11 @@ class Face:
         style = self.font.get_style_value
         return bool(style(hb.StyleTag.ITALIC) or style(hb.StyleTag.SLANT_ANGLE))
 
+    @property
+    def made_up(self) -> tuple[bool, bool]:
+        """Whether it is emboldened, and slanted, for want of a face in that style."""
+        return bool(self.font.synthetic_bold[0]), bool(self.font.synthetic_slant)
+
     def has(self, letters: str) -> bool:
         return all(map(self.font.get_nominal_glyph, map(ord, letters)))
 

@@ -286,8 +286,12 @@ class GridFont(ShapedFont):
         if (self._bold or self._italic) and face.native_size and not face.is_bitmap:
             # Only a pixel font's own bold and italic are surely better than ours at this size.
             own = self._plain.variant(self._bold, self._italic)._kind(text[0]).face
-            is_real = own and not (own.font.synthetic_slant or any(own.font.synthetic_bold))
-            if own and is_real and own.native_size == face.native_size and own.has(text):
+            if (
+                own
+                and not any(own.made_up)
+                and own.native_size == face.native_size
+                and own.has(text)
+            ):
                 return own, False, False
         return face, self._bold, self._italic
 
