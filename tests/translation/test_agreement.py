@@ -115,7 +115,8 @@ def test_a_story_may_have_a_file_named_like_the_common_lines(cli):
     assert list(Script.load("story")) == ["Start"]
 
 
-def test_the_common_lines_of_a_game_may_have_any_ending():
+def test_the_common_lines_of_a_game_may_have_any_ending(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     write({"en/CommonDialogue.asset": ["Hi."], "en/MenuText.txt": ["berry"]})
     write({"en/Maps/Mill.txt": ["A |menu,0|."]})
     assert wrap(Script.load("en/Maps/Mill.txt")[0])[0].text == "A berry."
