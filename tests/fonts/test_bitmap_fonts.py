@@ -134,7 +134,7 @@ def test_a_save_asks_for_it_again(tmp_path):
     ("form", "old", "new", "message"),
     [
         ("text", b"tiny 1", b"gone", r"fnt:4:1: its page 'gone.png': cannot read it"),
-        ("text", b"tiny 1.png", b"tiny.fnt", r"fnt:4:1: its page 'tiny.fnt' is not a picture"),
+        ("text", b"tiny 1.png", b"tiny.fnt", r"fnt:4:1: its page 'tiny.fnt': .*not a picture"),
         ("text", b"id=86 x=0", b"id=86 x=o", r"fnt:7:1: x must be a number .* not 'o'"),
         ("text", b"id=86 x=0", b"id=86 x=nan", r"fnt:7:1: x must be a number"),
         ("text", b"id=86 x=0", b"id=86", r"fnt:7:1: this 'char' has no x"),

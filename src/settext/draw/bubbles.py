@@ -21,12 +21,11 @@ from settext.draw.geometry import (
     Sides,
     grown,
     sides_of,
-    whole_pixels,
     within_margins,
 )
 from settext.draw.lettering import Blits, Motion, Part, Parts, at_time, shifted
 from settext.draw.main_box import HISTORY_OPACITY, MainBox, status_tag
-from settext.draw.sizing import TALLEST_FRAME
+from settext.draw.sizing import TALLEST_FRAME, text_pixels
 from settext.layout.box import Box
 
 _BUBBLES_SHOWN = 6
@@ -54,8 +53,7 @@ class BubbleBody:
         self.frame = context.frame(box.look.frame if has_frame else 0)
         if area.height <= TALLEST_FRAME and not is_line:
             # The game's are of one size, and text may leave them.
-            sizes = area.box_width * em / area.font.em, area.height * area.leading * em
-            block = TextBlock(box, 0, *map(whole_pixels, sizes))
+            block = TextBlock(box, 0, *text_pixels(area, em, area.height))
         if block.width > widest - 2 * left and not is_line:
             block = pages_within(context, box, widest - 2 * left)[0]
         tag = EdgeTag.of_name(context, box, min(widest - em, max(block.width, _NAME_EMS * em)))

@@ -368,7 +368,7 @@ class Sizer:
 
     def _slack(self, area: Area, height: int, spacing: Spacing, em: float) -> tuple[float, float]:
         """Return what whole lines leave of a rectangle."""
-        row, text_height = area.leading * em, _text_size(area, em, area.height)[1]
+        row, text_height = area.leading * em, text_pixels(area, em, area.height)[1]
         top = self._text_top(height, text_height, spacing)
         below = height - spacing.least_down - top - text_height
         if isinstance(area.font, GridFont):
@@ -445,7 +445,7 @@ class Sizer:
         if lines is None:
             lines = area.height if area.height <= TALLEST_FRAME else _LINES_IN_A_RECTANGLE
         spacing = self._spacing(em)
-        width, height = _text_size(area, em, lines)
+        width, height = text_pixels(area, em, lines)
         height += 2 * spacing.down
         beside = max(self._portraits_outside(area, em, height).values(), default=0)
         return width + beside + spacing.start + spacing.end, height
@@ -463,7 +463,7 @@ class Sizer:
         spacing = self._spacing(em)
         natural = self._natural_size(area, em, lines)
         width, height = (rect.width, rect.height) if rect else natural
-        text_height = _text_size(area, em, lines)[1]
+        text_height = text_pixels(area, em, lines)[1]
         headroom = self._headroom(area, em)
         top = headroom + self._text_top(height - headroom, text_height, spacing)
         left, right = spacing.start, spacing.end
@@ -490,7 +490,7 @@ def used_lines(box: Box) -> float:
     return max(box.bottom, 0.7)
 
 
-def _text_size(area: Area, em: float, lines: float) -> Point:
+def text_pixels(area: Area, em: float, lines: float) -> Point:
     width = min(area.box_width * em / area.font.em, LARGEST_SIDE)
     return math.ceil(width - _NOISE), math.ceil(lines * area.leading * em - _NOISE)
 

@@ -4,7 +4,6 @@ A `Theme` checks its fields and opens its pictures when it is made, so that noth
 story comes to it. `Theme.load` only turns TOML tables into classes and names into paths.
 """
 
-import io
 import math
 import os
 import sys
@@ -26,10 +25,11 @@ from settext.core.errors import (
     refusal,
     suggestion,
 )
-from settext.core.files import located, read_bytes, read_text
+from settext.core.files import located, read_text
 from settext.core.languages import for_language, language_tag
 from settext.core.source import Key, Place, as_key
 from settext.draw.geometry import LARGEST_SIDE
+from settext.fonts.bmfont import read_picture
 from settext.layout.passage import PALETTE, Look
 from settext.markup.kinds import is_name
 from settext.script.toml import parse_toml, toml_places
@@ -377,7 +377,7 @@ def _picture(field: Field, value: Any) -> Image.Image:
     if isinstance(value, Image.Image):
         image = value.convert("RGBA")
     elif isinstance(value, str | os.PathLike):
-        image = _read_picture(value)
+        image = read_picture(located(value))
     elif pygame and isinstance(value, pygame.Surface):
         # A blit resolves palettes, colour keys and a surface's own alpha.
         clear = pygame.Surface(value.get_size(), pygame.SRCALPHA, 32)
@@ -388,16 +388,6 @@ def _picture(field: Field, value: Any) -> Image.Image:
     if not image.width or not image.height:
         raise FieldError(field, "is a picture with no pixels")
     return image
-
-
-def _read_picture(path: str | os.PathLike[str]) -> Image.Image:
-    data = read_bytes(located(path))
-    try:
-        with Image.open(io.BytesIO(data)) as image:
-            return image.convert("RGBA")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        cause = "cannot read it: it is not a picture that Pillow reads"
-        raise FileError(cause, Place(os.fspath(path))) from None
 
 
 def _is_number(value: object) -> bool:

@@ -271,14 +271,21 @@ class BitmapFace(Face):
 
 
 def _open_page(path: str, name: str, place: Place) -> Image.Image:
-    page = f"its page '{excerpt(name)}'"
     try:
-        with Image.open(io.BytesIO(read_bytes(path))) as image:
-            return image.convert("RGBA")
+        return read_picture(path)
     except FileError as error:
-        raise FileError(f"{page}: {error.cause}", place) from None
+        raise FileError(f"its page '{excerpt(name)}': {error.cause}", place) from None
+
+
+def read_picture(path: str | os.PathLike[str]) -> Image.Image:
+    """Return a font's page or a theme's picture, in RGBA."""
+    data = read_bytes(path)
+    try:
+        with Image.open(io.BytesIO(data)) as image:
+            return image.convert("RGBA")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        raise FileError(f"{page} is not a picture that Pillow reads", place) from None
+        cause = "cannot read it: it is not a picture that Pillow reads"
+        raise FileError(cause, Place(os.fspath(path))) from None
 
 
 def _ink(page: Image.Image, channel: int, encodes_outline: bool) -> Image.Image:

@@ -153,8 +153,7 @@ def _boxes(
 
 def _look_of(lines: list[Line], passage: Passage) -> Look:
     """Return the look of a box's last letter."""
-    changes = lines and passage.earlier_looks
-    return passage.look_before(lines[-1].text_end) if changes else passage.look
+    return passage.look_before(lines[-1].text_end) if lines else passage.look
 
 
 def _lifted(lines: list[Line], area: Area) -> list[Line]:
