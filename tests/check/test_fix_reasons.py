@@ -35,6 +35,8 @@ def test_a_value_that_is_too_wide_is_named(cli, tmp_path):
 def test_a_toml_script_is_said_to_be_left_alone(cli, tmp_path):
     (tmp_path / "story.toml").write_text(f'start = "{TALL}"')
     assert "TOML scripts are not edited" in cli("fix", "story.toml", "--rules", "game").out
+    [finding] = cli("check", "story.toml", "--rules", "game", "--json").json
+    assert finding["advice"] == "Add |next| or shorten the text."
 
 
 def test_a_common_line_has_its_reason_after_its_map_changed(cli, game_folder):

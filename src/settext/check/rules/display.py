@@ -46,6 +46,14 @@ def _letters_outside(line: Line, box: Box) -> Iterator[Span]:
                 yield run.span.shifted(offset)
 
 
+def _overflow(
+    place: Place, rule: Rule, message: str, subject: object, length: int | None
+) -> Finding:
+    """`fix` edits no TOML script, so it is no advice there."""
+    advice = f"{rule.advice.partition(';')[0]}." if place.path.lower().endswith(".toml") else ""
+    return Finding(place, rule, message, subject=subject, length=length, tool_advice=advice)
+
+
 def too_wide(shown: Shown) -> Iterator[Finding]:
     wide = [
         (box, line)
@@ -63,7 +71,7 @@ def too_wide(shown: Shown) -> Iterator[Finding]:
         is_in_area = shown.role in TEXT_AREAS
         subject = (shown.text.source, number) if shown.text and is_in_area else line.runs[0].span
         length = outside[0].length_to(outside[-1])
-        yield Finding(outside[0].place, TOO_WIDE, message, subject=subject, length=length)
+        yield _overflow(outside[0].place, TOO_WIDE, message, subject, length)
 
 
 TOO_WIDE = Rule(
@@ -95,7 +103,7 @@ def too_tall(shown: Shown) -> Iterator[Finding]:
             message = f"{lines} too many for the {name_of(shown.role)}, which holds {height}"
             first, last = outside[0].runs[0], outside[-1].runs[-1]
             length = first.span.length_to(last.span.shifted(len(last.text) - 1))
-            yield Finding(first.span.place, TOO_TALL, message, subject=subject, length=length)
+            yield _overflow(first.span.place, TOO_TALL, message, subject, length)
 
 
 TOO_TALL = Rule(

@@ -172,7 +172,6 @@ class SetTextDocument(Document):
             return advice
         fixed, obstacles = self._fix(id)
         why = obstacles.get(place) or obstacles.get(place._replace(column=None))
-        why = Obstacle.TOML if self.script.is_toml else why
         if why in (None, Obstacle.OTHER_FILE):  # Only this line was tried.
             return advice
         if fixed != self.texts[id]:
