@@ -93,3 +93,5 @@ def test_a_project_makes_a_story_of_a_file_with_any_ending(tmp_path, cli, opened
     assert boxes(view) == ["You have 0.", "Poor."]
     assert (view["files"], view["notices"]) == ([{"name": "a.txt", "is_story": True}], [])
     assert len(cli("uses", "Far", str(tmp_path / opened), "--json").json) == 3
+    checked = cli("check", tmp_path / opened)
+    assert "1 file checked" in checked.out and "passed over" not in checked.out + checked.err

@@ -190,8 +190,7 @@ class Workspace:
 
     @property
     def passed_over(self) -> dict[Path, Reason]:
-        left = ((it, *each) for it in self._searched for each in it.passed_over.items())
-        return {path: why for project, path, why in left if path not in project.story_of}
+        return {it: why for project in self._searched for it, why in project.passed_over.items()}
 
     def _first_language(self) -> str:
         """Return the folder that was asked for, else the first that is not the source."""

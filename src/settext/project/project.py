@@ -24,7 +24,7 @@ from settext.markup.commands import COMMANDS
 from settext.markup.setup import Setup
 from settext.project.discovery import ScriptFinder, no_script_error
 from settext.runtime.options import DialogueOptions, make_setup
-from settext.script.recognition import has_script_name, holds_commands
+from settext.script.recognition import Reason, has_script_name, holds_commands
 from settext.script.script import Loader, Script, wanted_slot
 from settext.script.settings import Settings
 from settext.yarn.faults import Speller
@@ -59,7 +59,7 @@ class Project:
             except FileError as error:
                 self.faults.append(error)
         self._search_faults = tuple(self.faults)
-        self.passed_over = found.passed_over
+        self._not_scripts = found.passed_over
         self.script_files = list(found.scripts)
         """The SetText files."""
         self.story_files = found.story_files
@@ -100,6 +100,11 @@ class Project:
     @cached_property
     def story_of(self) -> dict[Path, "StoryFiles"]:
         return {file: story for story in self.stories for file in story.asked}
+
+    @property
+    def passed_over(self) -> dict[Path, Reason]:
+        """A Yarn project may make a story of a file that is no script by its name."""
+        return {it: why for it, why in self._not_scripts.items() if it not in self.story_of}
 
     @property
     def files(self) -> list[Path]:
