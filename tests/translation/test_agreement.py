@@ -229,3 +229,11 @@ def test_play_and_a_build_join_the_same_languages(cli, other, is_alike):
     assert (cli("build", "a.txt", "a.po", "b.po", "-o", "b.txt").status == 0) == is_alike
     with nullcontext() if is_alike else pytest.raises(SetTextError, match="it is in pt_PT"):
         wrap("Hello.", catalog=["a.po", "b.po"])
+
+
+def test_a_part_is_built_though_only_other_files_are_translated(cli):
+    write({"en/CommonDialogue.txt": ["Hello."], "en/Maps/Mill.txt": ["It turns.|next|Good."]})
+    cli("extract", "en", "-o", "pl.po", "--language", "pl")
+    translate("pl.po", "Hej.")
+    assert cli("check", "pl.po", "--against", "en/Maps").status == 0
+    assert cli("build", "en/Maps", "pl.po", "-o", "pl").status == 0

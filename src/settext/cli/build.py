@@ -76,7 +76,7 @@ def run(arguments: Namespace) -> int:
     if not arguments.no_fix:
         built.add_breaks(progress, only_changed=arguments.changed)
     files = built.contents(target.copies, only_changed=arguments.changed)
-    if built.unused and built.counts[BuildStatus.EMPTY] == built.counts.total():
+    if built.unused and not any(each.is_related for each in parts):
         cause = f"none of its translations is of words in {arguments.source}; is that its source?"
         raise FileError(cause, Place(catalog.path))
     outcome = target.destination.replace_with(
