@@ -237,3 +237,21 @@ def test_a_part_is_built_though_only_other_files_are_translated(cli):
     translate("pl.po", "Hej.")
     assert cli("check", "pl.po", "--against", "en/Maps").status == 0
     assert cli("build", "en/Maps", "pl.po", "-o", "pl").status == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "speaker"),
+    [
+        ("a.toml", 'Start = "{}Hi."', "|tail,Mira|"),
+        ("a.yarn", "title: Start\n---\n{}Hi.\n===", "Mira: "),
+    ],
+)
+def test_a_speaker_who_has_come_back_has_their_name(cli, name, file, speaker):
+    write({name: [file.format(speaker)]})
+    cli("extract", name, "-o", "pl.po", "--language", "pl")
+    translate("pl.po", "Mirka", "Hej.")
+    write({name: [file.format("")]})
+    cli("extract", name, "-o", "pl.po")
+    write({name: [file.format(speaker)]})
+    assert cli("check", "pl.po", "--against", name, "--json").json == []
+    assert wrap(Script.load(name)["Start"], catalog="pl.po")[0].look.speaker_name == "Mirka"

@@ -100,10 +100,13 @@ class Catalog:
     @cached_property
     def names(self) -> dict[str, str]:
         """By speaker. Only the id counts, since the source may be a name in the game's theme."""
+        names = (entry for entry in self.entries if entry.id.startswith(NAME_PREFIX))
+        # An obsolete entry serves a speaker who has come back, unless there is a newer one.
+        by_id = {it.id: it for it in sorted(names, key=lambda it: not it.is_obsolete)}
         return {
-            entry.id.removeprefix(NAME_PREFIX): " ".join(entry.translation.strip().splitlines())
-            for entry in self.entries
-            if entry.id.startswith(NAME_PREFIX) and not (entry.is_obsolete or entry.needs_review)
+            id.removeprefix(NAME_PREFIX): " ".join(entry.translation.strip().splitlines())
+            for id, entry in by_id.items()
+            if not entry.needs_review
         }
 
     @cached_property
