@@ -255,3 +255,10 @@ def test_a_speaker_who_has_come_back_has_their_name(cli, name, file, speaker):
     write({name: [file.format(speaker)]})
     assert cli("check", "pl.po", "--against", name, "--json").json == []
     assert wrap(Script.load(name)["Start"], catalog="pl.po")[0].look.speaker_name == "Mirka"
+
+
+def test_any_path_of_the_settings_may_have_backslashes(cli):
+    write({"settext.toml": [r"theme = 'art\box.toml'"], "art/box.toml": ['names.Mira = "Miri"']})
+    write({"a.toml": ['start = "|tail,Mira|Hi."']})
+    assert cli("extract", "a.toml", "-o", "pl.po").status == 0
+    assert records("pl.po")[0].source == "Miri"

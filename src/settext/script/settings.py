@@ -183,12 +183,15 @@ def read_settings(path: Path) -> Settings:
         if fault := _fault(key, value):
             raise FileError(fault, found.place(key))
 
+    def beside(name: str) -> Path:
+        return path.parent / name.replace("\\", "/")
+
     options.pop("version", None)
     if (font := options.get("font")) and font != "cells":
         paths = [font] if isinstance(font, str) else font
-        options["font"] = [str(path.parent / each) for each in paths]
+        options["font"] = [str(beside(each)) for each in paths]
     fonts = {
-        language: (str(path.parent / font["file"]), font["size"])
+        language: (str(beside(font["file"])), font["size"])
         for language, font in options.pop("game_fonts", {}).items()
     }
     scripts = tuple(
@@ -212,8 +215,8 @@ def read_settings(path: Path) -> Settings:
         terms=options.pop("terms", {}),
         game_fonts=fonts,
         scripts=scripts,
-        theme=theme and str(path.parent / theme),
-        base=path.parent / base.replace("\\", "/") if base else None,
+        theme=theme and str(beside(theme)),
+        base=beside(base) if base else None,
     )
 
 
