@@ -219,7 +219,8 @@ def _check_catalogs(paths: list[str], arguments: Namespace, outcome: Outcome) ->
 def _check_catalog(
     file: CatalogFile, against: Path, arguments: Namespace, outcome: Outcome
 ) -> None:
-    from settext.project.document import source_of_catalog  # It is slow to load.
+    from settext.check.comparing.entries import source_changes  # These are slow to load.
+    from settext.project.document import source_of_catalog
     from settext.project.document.interface import SourceRequest, part_notes
 
     request = SourceRequest(against, layout_options(arguments), arguments.encoding, arguments.base)
@@ -232,6 +233,7 @@ def _check_catalog(
     codes = read_config(source.shown.script.settings, arguments.select, arguments.ignore).codes
     outcome.remarks = [*dict.fromkeys((*outcome.remarks, *map(heading, source.all_shown)))]
     found = list(source.check(catalog, codes, outcome, partial(progress, into_logs=False)))
+    found += source_changes(source.units, source.outdated(catalog).values(), catalog)
     found += source.inconsistencies(catalog, codes)
     for setup in source.all_shown:
         if unvoiced := list(missing_clips(setup._replace(catalog=catalog))):

@@ -74,36 +74,28 @@ def _undone(unit: AnyUnit, catalog: PairedCatalog, plain: Callable[[str], str]) 
     return Finding(place_in(catalog, entry), UNTRANSLATED, message, how)
 
 
-def changed(unit: AnyUnit, catalog: PairedCatalog) -> Iterator[Finding]:
-    """Yield a finding if `extract` would mark a unit's translation for review."""
-    partner = catalog.partners.get(unit.id)
-    if not partner or not partner.needs_review:
-        return
-    entry = catalog.entries[partner.entry]
-    if not partner.is_reworded:
-        message = f"the source has changed, and this may be for another '{excerpt(unit.text)}'"
-    elif catalog.is_table:
-        message = f"this translates other words; the source now has '{excerpt(unit.text)}'"
-    else:
-        now, then = from_difference(unit.text, entry.source)
-        message = f"this translates '{then}', and the source now has '{now}'"
-    if entry.translation.strip():
-        place = place_in(catalog, entry)
-        yield Finding(place, OUTDATED, message, tool_advice=_STALE, original=Source(unit.text))
-
-
-def gone(entry: Entry, catalog: Catalog) -> Finding:
-    words = "these words" if catalog.is_table else f"'{excerpt(entry.source)}'"
-    what = f"the speaker {words}" if is_name_id(entry.id) else f"{words} here"
-    return Finding(place_in(catalog, entry), OUTDATED, f"the source no longer has {what}")
-
-
-def story_findings(translation: Translation, shown: Setup) -> Iterator[Finding]:
-    catalog = translation.catalog
-    for unit in translation.units.values():
-        yield from entry_findings(unit, translation, shown)
-        yield from changed(unit, catalog)
-    yield from (gone(entry, catalog) for entry in catalog.unused().values())
+def source_changes(
+    units: Iterable[AnyUnit], outdated: Iterable[Entry], catalog: PairedCatalog
+) -> Iterator[Finding]:
+    """Yield a finding for each translation that `extract` would mark for review, or as obsolete."""
+    for unit in units:
+        if not (partner := catalog.partners.get(unit.id)) or not partner.needs_review:
+            continue
+        entry = catalog.entries[partner.entry]
+        if not partner.is_reworded:
+            message = f"the source has changed, and this may be for another '{excerpt(unit.text)}'"
+        elif catalog.is_table:
+            message = f"this translates other words; the source now has '{excerpt(unit.text)}'"
+        else:
+            now, then = from_difference(unit.text, entry.source)
+            message = f"this translates '{then}', and the source now has '{now}'"
+        if entry.translation.strip():
+            place = place_in(catalog, entry)
+            yield Finding(place, OUTDATED, message, tool_advice=_STALE, original=Source(unit.text))
+    for entry in outdated:
+        words = "these words" if catalog.is_table else f"'{excerpt(entry.source)}'"
+        what = f"the speaker {words}" if is_name_id(entry.id) else f"{words} here"
+        yield Finding(place_in(catalog, entry), OUTDATED, f"the source no longer has {what}")
 
 
 def entry_findings(unit: StoryUnit, translation: Translation, shown: Setup) -> Iterator[Finding]:

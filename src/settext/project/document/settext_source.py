@@ -14,7 +14,7 @@ from pathlib import Path
 from settext.bugfables.folders import folder_around
 from settext.bugfables.names import menu_format
 from settext.check.checker import read_config
-from settext.check.comparing.entries import changed, gone, name_findings
+from settext.check.comparing.entries import name_findings
 from settext.check.findings import Finding
 from settext.check.linked import Line, LinkedFiles
 from settext.check.outcome import Outcome
@@ -217,12 +217,9 @@ class SetTextSource(CatalogSource):
         yield from trial.entry_findings(trial.units)
         outcome.themes[catalog.path] = self.shown.script.settings.theme
         yield from name_findings(self._names.values(), catalog, self.shown)
-        for units in (self._units, self._names):
-            yield from (it for unit in units.values() for it in changed(unit, catalog))
-        outdated = self.outdated(catalog)
-        yield from (gone(entry, catalog) for entry in outdated.values())
-        others = (it for at, it in catalog.unused().items() if at not in outdated)
-        outcome.of_other_files += sum(not is_name_id(it.id) for it in others)
+        unused = catalog.unused()
+        others = unused.keys() - self.outdated(catalog).keys()
+        outcome.of_other_files += sum(not is_name_id(unused[at].id) for at in others)
         if not CODES.isdisjoint(codes):
             yield from trial.check_all(self._copies, outcome, progress)
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
-from settext.check.comparing.entries import entry_findings, story_findings
+from settext.check.comparing.entries import entry_findings
 from settext.check.findings import Finding
 from settext.check.outcome import Outcome
 from settext.core.errors import SetTextError, UsageError
@@ -154,7 +154,8 @@ class YarnSource(CatalogSource):
     def check(
         self, catalog: PairedCatalog, codes: Collection[str], outcome: Outcome, progress: Progress
     ) -> Iterable[Finding]:
-        return story_findings(self._translation(catalog), self.shown)
+        translation, units = self._translation(catalog), self._units.values()
+        return (it for unit in units for it in entry_findings(unit, translation, self.shown))
 
     def placeholders(self, id: str) -> list[Placeholder]:
         unit = self._units[id]
