@@ -7,7 +7,6 @@ from functools import lru_cache
 from importlib.util import find_spec
 from itertools import zip_longest
 from pathlib import Path, PurePath
-from typing import NamedTuple
 
 from settext.core.errors import FileError, UsageError, refusal
 from settext.core.files import how_to_get, located, read_bytes, stamp_of
@@ -39,17 +38,9 @@ def _open_xlsx(path: str, data: bytes | None) -> CatalogFile:
     return XlsxFile(path, data)
 
 
-class Format(NamedTuple):
-    open: Callable[[str, bytes | None], CatalogFile]
-    is_sheet: bool = False
-    """Whether people edit it in a spreadsheet, which counts in rows and may retype a cell."""
-
-
-FORMATS = {
-    ".po": Format(PoFile),
-    ".csv": Format(_open_csv, is_sheet=True),
-    ".xlsx": Format(_open_xlsx, is_sheet=True),
-}
+_SHEETS = {".csv": _open_csv, ".xlsx": _open_xlsx}
+"""People edit these in a spreadsheet, which counts in rows and may retype a cell."""
+FORMATS: dict[str, Callable[[str, bytes | None], CatalogFile]] = {".po": PoFile, **_SHEETS}
 ENDINGS = " or ".join(", ".join(FORMATS).rsplit(", ", 1))
 """As a message lists them."""
 
@@ -64,7 +55,7 @@ def is_catalog(path: str | os.PathLike[str]) -> bool:
 
 
 def is_sheet(path: str | os.PathLike[str]) -> bool:
-    return _ending(path) in FORMATS and FORMATS[_ending(path)].is_sheet
+    return _ending(path) in _SHEETS
 
 
 def names_catalog(path: str) -> bool:
@@ -79,7 +70,7 @@ def open_file(path: str, data: bytes | None) -> CatalogFile:
     """Read a file from its contents, or with none make a new one."""
     if _ending(path) not in FORMATS:
         raise FileError(f"a catalog's name must end in {ENDINGS}", Place(path))
-    return FORMATS[_ending(path)].open(path, data)
+    return FORMATS[_ending(path)](path, data)
 
 
 def read_catalog(path: str | os.PathLike[str]) -> Catalog:
