@@ -262,3 +262,12 @@ def test_any_path_of_the_settings_may_have_backslashes(cli):
     write({"a.toml": ['start = "|tail,Mira|Hi."']})
     assert cli("extract", "a.toml", "-o", "pl.po").status == 0
     assert records("pl.po")[0].source == "Miri"
+
+
+def test_a_catalog_is_its_file_s_though_all_has_changed(cli):
+    extract(cli, "pl.po", ["", "", "A tale of moths."])
+    translate("pl.po", "Cmy.")
+    write({"a.txt": ["Hello."]})
+    assert "source-changed" in cli("check", "pl.po", "--against", "a.txt").out
+    assert cli("build", "a.txt", "pl.po", "-o", "b.txt").status == 0
+    assert Translator("pl.po", "a.txt").counts() == {"review": 1}

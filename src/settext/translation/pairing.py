@@ -94,7 +94,10 @@ class PairedCatalog(Catalog):
     def is_related(self) -> bool:
         """Whether anything shows that it was made from this source. An empty one may have been."""
         found = ((self.entries[it.entry].id, id, it) for id, it in self.partners.items())
-        shared = (then == now or not it.is_reworded for then, now, it in found)
+        shared = (
+            then == now or not it.is_reworded or file_of(then) == file_of(now) != ""
+            for then, now, it in found
+        )
         return any(shared) or all(each.is_obsolete for each in self.entries)
 
     def unused(self) -> dict[int, Entry]:

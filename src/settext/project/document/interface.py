@@ -454,9 +454,6 @@ class CatalogSource(Protocol):
 
     # Checking a whole catalog
 
-    def is_source_of(self, catalog: PairedCatalog) -> bool:
-        return catalog.is_related
-
     def check(
         self, catalog: PairedCatalog, codes: Collection[str], outcome: Outcome, progress: Progress
     ) -> Iterable[Finding]:
