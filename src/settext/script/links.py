@@ -19,6 +19,7 @@ from weakref import WeakKeyDictionary
 from settext.bugfables.names import LORE_BOOKS_VAR, LORE_LIST, speaker_key
 from settext.core.errors import SetTextError
 from settext.core.graphs import reachable
+from settext.core.lists import grouped
 from settext.core.source import FilePosition, Key, Source, Span, as_key
 from settext.markup.binding import Binder, BoundCommand
 from settext.markup.spec import Category
@@ -82,11 +83,8 @@ class LinkGraph:
 
     def __init__(self, links: Iterable[LineLink]) -> None:
         self.links = list(links)
-        self._out_of: dict[FilePosition, list[LineLink]] = {}
-        self._into: dict[FilePosition, list[LineLink]] = {}
-        for link in self.links:
-            self._out_of.setdefault(link.line.position, []).append(link)
-            self._into.setdefault(link.target.position, []).append(link)
+        self._out_of = grouped(self.links, lambda link: link.line.position)
+        self._into = grouped(self.links, lambda link: link.target.position)
 
     def out_of(self, line: Source) -> list[LineLink]:
         return self._out_of.get(line.position, [])

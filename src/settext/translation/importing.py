@@ -7,6 +7,7 @@ Then it is split into units as the source is. Whatever is in doubt is marked for
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import accumulate, pairwise, takewhile
 from typing import NamedTuple
 
@@ -360,20 +361,17 @@ class _Importer:
     def __init__(self, binder: Binder, is_table: bool) -> None:
         self._binder, self._is_table = binder, is_table
         self._faulty = {_UNPAIRED}
-        self._keys: dict[str, str] = {}
+        self._key = cache(self._read_key)
 
-    def _key(self, token: CommandToken) -> str:
+    def _read_key(self, written: str) -> str:
         """Return a command's spelling without any words in it, or nothing if it is not logic."""
-        if token.text not in self._keys:
-            command, key = bound(token, self._binder), token.text
-            for each in sorted(command.nested(), key=lambda it: -it.offset):
-                key = key[: each.offset] + key[each.offset + len(each.text) :]
-            if command.fault:
-                self._faulty.add(key)
-            else:
-                key = key.lower() if command.is_logic and key.lower() != _NEXT else ""
-            self._keys[token.text] = key
-        return self._keys[token.text]
+        command, key = bound(CommandToken(written, Source(written)), self._binder), written
+        for each in sorted(command.nested(), key=lambda it: -it.offset):
+            key = key[: each.offset] + key[each.offset + len(each.text) :]
+        if command.fault:
+            self._faulty.add(key)
+            return key
+        return key.lower() if command.is_logic and key.lower() != _NEXT else ""
 
     def _pieces(self, text: str) -> list[tuple[str, str]]:
         """Split a line into logic, each with its key, and what lies between, with none."""
@@ -385,7 +383,7 @@ class _Importer:
         between: list[str] = []
         for token in tokens:
             if isinstance(token, CommandToken):
-                found = [(token.text, self._key(token))]
+                found = [(token.text, self._key(token.text))]
             elif self._is_table:
                 found = [(it, "@" if it == "@" else "") for it in re.split("(@)", token.text)]
             else:

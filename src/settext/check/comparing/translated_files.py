@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 from pathlib import Path
 
@@ -32,7 +32,7 @@ class Comparison:
         self._script, self.original, self._binder = script, original, binder
         self._names = KnownNames(script, original, binder)
         self._name = file_name(original)
-        self._units: dict[Key, tuple[list[Unit], list[Unit]]] = {}
+        self._units_in = cache(self._find_units)
         self._links: list[Link] = []
         self._filled: list[Link] = []
         """The links that have lines of the translation."""
@@ -237,14 +237,12 @@ class Comparison:
                         found.append(Finding(unit.place, UNTRANSLATED, message, Undone.SAME))
         return found, total
 
-    def _units_in(self, line_id: Key) -> tuple[list[Unit], list[Unit]]:
+    def _find_units(self, line_id: Key) -> tuple[list[Unit], list[Unit]]:
         """Return the translation's units and the source's, which in a copied line are the same."""
-        if line_id not in self._units:
-            ours = theirs = units_in_line(self.aligned, line_id, self._binder, self._name)
-            if self.aligned[line_id] != self.original[line_id]:
-                theirs = units_in_line(self.original, line_id, self._binder, self._name)
-            self._units[line_id] = ours, theirs
-        return self._units[line_id]
+        ours = theirs = units_in_line(self.aligned, line_id, self._binder, self._name)
+        if self.aligned[line_id] != self.original[line_id]:
+            theirs = units_in_line(self.original, line_id, self._binder, self._name)
+        return ours, theirs
 
     @cached_property
     def paired_units(self) -> list[tuple[Unit, Unit]]:
