@@ -271,3 +271,22 @@ def test_a_catalog_is_its_file_s_though_all_has_changed(cli):
     assert "source-changed" in cli("check", "pl.po", "--against", "a.txt").out
     assert cli("build", "a.txt", "pl.po", "-o", "b.txt").status == 0
     assert Translator("pl.po", "a.txt").counts() == {"review": 1}
+
+
+@pytest.mark.parametrize("ending", ["yarn", "toml"])
+def test_a_text_that_moves_out_of_a_part_brings_no_file_into_it(cli, ending):
+    def say(name, *lines):
+        story = [f"title: {name}", "---", *lines, "==="]
+        script = [f'{line[0]} = "|wavy|{line}"' for line in lines]
+        write({f"en/{name}.{ending}": story if ending == "yarn" else script})
+
+    say("a", "Hello there.", "The mill has stopped turning today.")
+    say("b", "Goodbye now.")
+    cli("extract", f"en/a.{ending}", "-o", "pl.po", "--language", "pl")
+    translate("pl.po", "Hej.", "Mlyn stoi.")
+    say("a", "Hello there.")
+    say("b", "Goodbye now.", "The mill has stopped turning today.")
+    for _ in range(2):
+        result = cli("check", "pl.po", "--against", "en", "--select", "untranslated")
+        assert f"leaves out b.{ending}" in result.out and "Goodbye" not in result.out
+        assert cli("extract", f"en/a.{ending}", "-o", "pl.po", "--json").json["total"]["empty"] == 0

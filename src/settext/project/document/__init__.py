@@ -174,14 +174,8 @@ def source_of_part(
     for other in others:
         story, _ = with_files_named(story, (each.file for each in other.entries if each.file))
     source = YarnSource(project, request.path, story, file)
-    units = {each.id: each for each in source.units if not is_name_id(each.id)}
-    names = {each.file for each in units.values()}
-    covered = {it.file for it in file.entries if not (it.is_obsolete or is_name_id(it.id))}
-    if not covered <= names:  # A file was renamed, or a sheet has lost its places.
-        for id, partner in source.paired(file.catalog).partners.items():
-            if id in units and partner.is_certain and file.entries[partner.entry].file not in names:
-                covered.add(units[id].file)
-    return source, names - covered - source.asked
+    beside = {each.file for each in source.units if not is_name_id(each.id)} - source.asked
+    return source, beside and beside - source.covered(source.paired(file.catalog))
 
 
 def common_folder(paths: Iterable[Path]) -> Path:

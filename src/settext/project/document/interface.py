@@ -414,10 +414,21 @@ class CatalogSource(Protocol):
         inside = [it for it in self.units if it.file in files]
         return {id for it in inside for id in (it.id, NAME_PREFIX + it.speaker)}
 
+    def covered(self, catalog: PairedCatalog) -> set[str]:
+        """Return the files that a catalog has entries for. An update adds no others to a part."""
+        files = {it.id: it.file for it in self.units if not is_name_id(it.id)}
+        names, entries = set(files.values()), catalog.entries
+        covered = names & {it.file for it in entries if not (it.is_obsolete or is_name_id(it.id))}
+        for id, partner in catalog.partners.items():
+            # A file was renamed, or a sheet has lost its places.
+            is_lost = not (it := entries[partner.entry]).is_obsolete and it.file not in names
+            if id in files and partner.is_certain and is_lost:
+                covered.add(files[id])
+        return covered
+
     def left_out(self, catalog: PairedCatalog) -> dict[str, str]:
         """By id, the file of each unit outside a part: the catalog has nothing of those files."""
-        covered = (it for it in self.units if it.id in catalog.partners and not is_name_id(it.id))
-        ids = self.ids_in({it.file for it in covered})
+        ids = self.ids_in(self.covered(catalog))
         absent = (it for it in self.units if it.id not in catalog.partners)
         return {it.id: it.file for it in absent if ids and it.id not in ids}
 
