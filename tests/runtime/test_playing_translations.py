@@ -362,5 +362,5 @@ def test_a_list_of_catalogs_serves_a_game_of_several_scripts(tmp_path):
 
 
 def test_the_catalogs_of_a_list_are_of_one_language():
-    with pytest.raises(SetTextError, match=r"pl\.po.*it is in pl, so it cannot be merged with de"):
+    with pytest.raises(SetTextError, match=r"pl\.po.*it is in pl, and an earlier .* in de"):
         Dialogue("Hi", catalog=[catalog({}), catalog({}, "pl")])

@@ -1,6 +1,5 @@
 """`extract`, `build`, `check`, the editor and play say the same of a unit, in any format."""
 
-from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -222,13 +221,12 @@ def test_a_failed_formula_is_never_played(cli, kind):
         wrap(Script.load("a.yarn")["Start"], catalog="pl.csv")
 
 
-@pytest.mark.parametrize(("other", "is_alike"), [("pt", True), ("pt_BR", True), ("pt-PT", False)])
-def test_play_and_a_build_join_the_same_languages(cli, other, is_alike):
-    extract(cli, "a.po", ["Hello."], "--language", "pt-BR")
-    extract(cli, "b.po", ["Hello."], "--language", other)
-    assert (cli("build", "a.txt", "a.po", "b.po", "-o", "b.txt").status == 0) == is_alike
-    with nullcontext() if is_alike else pytest.raises(SetTextError, match="it is in pt_PT"):
-        wrap("Hello.", catalog=["a.po", "b.po"])
+def test_one_region_may_fall_back_on_another_in_play_but_is_never_merged_with_it(cli):
+    for path, language in ("a.po", "pt-BR"), ("b.po", "pt-PT"):
+        extract(cli, path, ["Hello."], "--language", language)
+    translate("b.po", "Olá.")
+    assert wrap(Script.load("a.txt")[0], catalog=["a.po", "b.po"])[0].text == "Olá."
+    assert "cannot be merged" in cli("build", "a.txt", "a.po", "b.po", "-o", "b.txt").err
 
 
 def test_a_part_is_built_though_only_other_files_are_translated(cli):

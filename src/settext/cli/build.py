@@ -21,10 +21,10 @@ from settext.core.source import Place
 from settext.project.building import Build, BuildStatus, File, Target, replaced, target_of
 from settext.project.destination import Replacement
 from settext.project.project import Project, heading
-from settext.translation.catalog import Catalog, Entry, common_language
+from settext.translation.catalog import Catalog, Entry
 from settext.translation.files import ENDINGS, is_catalog, names_catalog, read_catalog
 from settext.translation.glossary import word_counts
-from settext.translation.merging import merged_for_build
+from settext.translation.merging import common_language, merged_for_build
 
 _FAULTS_SHOWN = 10
 

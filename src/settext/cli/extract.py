@@ -30,12 +30,13 @@ from settext.project.story_files import name_under, root_of_names
 from settext.script.recognition import Reason
 from settext.script.script import Script, wanted_slot
 from settext.script.texts import is_settext
-from settext.translation.catalog import Catalog, CatalogFile, Entry, common_language
+from settext.translation.catalog import Catalog, CatalogFile, Entry
 from settext.translation.files import ENDINGS, in_pages, is_catalog, names_catalog, open_file
 from settext.translation.formats.string_table import NEW_TABLE
 from settext.translation.importing import Imported, imported_from, with_imported
 from settext.translation.merging import (
     Merge,
+    common_language,
     merged,
     paired_part,
     portable,

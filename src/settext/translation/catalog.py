@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from settext.core.errors import FileError, excerpt
-from settext.core.languages import language_tag, standard_tag
+from settext.core.languages import language_tag
 from settext.core.source import LINE_END, Place
 
 NAME_PREFIX = "speaker:"
@@ -121,19 +121,6 @@ class Catalog:
         """For text that is in no file: the translation that all entries of these words agree on."""
         found = self._by_source.get(words, ())
         return next(iter(found)) or None if len(found) == 1 else None
-
-
-def common_language(language: str | None, catalogs: Sequence[Catalog]) -> str | None:
-    """Refuse a catalog in another language. `pt` goes with `pt-BR`, but `pt-PT` does not."""
-    for each in catalogs:
-        if language and each.locale:
-            tags = sorted((standard_tag(it).lower() for it in (language, each.locale)), key=len)
-            if language_tag(language) != each.language or ("-" in tags[0] and tags[0] != tags[1]):
-                cause = f"it is in {each.locale}, so it cannot be merged with {language}"
-                raise FileError(cause, Place(each.path))
-        if each.locale and len(each.locale) > len(language or ""):
-            language = each.locale
-    return language
 
 
 def _composed(entry: Entry) -> Entry:

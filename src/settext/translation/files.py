@@ -10,11 +10,12 @@ from pathlib import Path, PurePath
 
 from settext.core.errors import FileError, UsageError, refusal
 from settext.core.files import how_to_get, located, read_bytes, stamp_of
+from settext.core.languages import language_tag
 from settext.core.source import Place
 from settext.markup.tokens import COMMAND
 from settext.script.outline import digest
 from settext.script.settings import find_settings
-from settext.translation.catalog import Catalog, CatalogFile, Entry, common_language
+from settext.translation.catalog import Catalog, CatalogFile, Entry
 from settext.translation.formats.po import PoFile
 from settext.translation.units import NOTHING
 
@@ -121,13 +122,14 @@ def _read(path: str, version: object) -> Catalog:
 @lru_cache(maxsize=16)
 def _joined(catalogs: tuple[Catalog, ...]) -> Catalog:
     """Return one catalog for a game of several scripts. It goes by the first one's name."""
-    try:
-        locale = common_language(None, catalogs)
-    except FileError as error:  # No file is at fault, but the list.
-        raise UsageError(error.cause, error.place) from None
+    locale = next(filter(None, (each.locale for each in catalogs)), None)
+    language = locale and language_tag(locale)
     for each in catalogs:
         if each.is_table != catalogs[0].is_table:
             cause = "Yarn Spinner's string tables cannot be in one list with other catalogs"
+            raise UsageError(cause, Place(each.path))
+        if language and each.language and each.language != language:
+            cause = f"it is in {each.language}, and an earlier catalog of the list in {language}"
             raise UsageError(cause, Place(each.path))
     # Scripts share their speakers. Of equal entries the last counts, so the usable ones go there.
     entries = [entry for each in reversed(catalogs) for entry in each.entries]
