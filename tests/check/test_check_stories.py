@@ -353,6 +353,7 @@ def test_a_rare_speaker_may_be_a_slip_for_a_common_one(check, common, slips, oth
 def test_what_a_game_uses_is_not_said_to_be_passed_over(check, cli):
     files = {"a.yarn": node("Hi #line:a"), "a.ysls.json": "{}", "t.toml": "pixel = true"}
     files |= {"settext.toml": 'theme = "t.toml"\nvoice = "v/{id}.ogg"', "v/a.ogg": "x"}
+    files["mira.jpg"] = "x"
     assert check(files) == []
     result = cli("check", ".")
     assert "passed over" not in result.out + result.err

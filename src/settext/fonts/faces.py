@@ -13,7 +13,7 @@ import uharfbuzz as hb
 from settext.core.errors import FileError
 from settext.core.files import bundle_folder, file_errors, note_read
 from settext.core.source import Place
-from settext.fonts.font import is_wide
+from settext.fonts.font import OUTLINE_ENDINGS, is_wide
 
 REGULAR, SEMI_BOLD, BOLD = 400, 600, 700
 
@@ -230,7 +230,6 @@ _LEAST_VISIBLE_STEP = 100
 _EMBOLDEN_EMS = 0.02
 _SLANT = 0.2
 _SLANT_DEGREES = -12
-OUTLINE_ENDINGS = (".ttf", ".otf", ".ttc", ".otc")
 
 
 def neighbours(face: Face) -> list[Face]:

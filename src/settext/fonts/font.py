@@ -15,6 +15,8 @@ from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 from settext.core.source import Key
 
+OUTLINE_ENDINGS = (".ttf", ".otf", ".ttc", ".otc")
+
 LINE_HEIGHT = 0.7
 """In game units, at size 1."""
 

@@ -19,21 +19,25 @@ from settext.core.errors import SetTextError
 from settext.core.files import glimpse, holds_packages, read_text
 from settext.draw.theme import Theme
 from settext.fonts.bmfont import read_description
-from settext.fonts.faces import OUTLINE_ENDINGS, faces_in, neighbours
-from settext.fonts.font import is_wide
+from settext.fonts.faces import faces_in, neighbours
+from settext.fonts.font import OUTLINE_ENDINGS, is_wide
 from settext.fonts.loading import BITMAP_ENDINGS, TABLE_ENDING, load_font
 from settext.markup.commands import COMMANDS, RICH_COMMANDS
 from settext.project.project import is_script
 from settext.script.clips import is_pattern, wildcard
-from settext.script.recognition import LINE_FILE_ENDINGS, holds_commands, is_backup
+from settext.script.recognition import (
+    LINE_FILE_ENDINGS,
+    MEDIA_ENDINGS,
+    SOUND_ENDINGS,
+    holds_commands,
+    is_backup,
+)
 from settext.script.script import STORY_SUFFIXES
 from settext.script.settings import FILE_NAME, read_settings
 from settext.translation.files import is_catalog, read_catalog
 from settext.yarn.projects import project_at
 
 WORDED = {".yarn", ".toml", *filter(None, LINE_FILE_ENDINGS)}
-_SOUNDS = (".wav", ".ogg", ".mp3", ".opus", ".flac")
-_PICTURES_AND_SOUNDS = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", *_SOUNDS}
 _SURELY_OURS = {*STORY_SUFFIXES, ".po", ".fnt", *OUTLINE_ENDINGS}
 _OUTPUT_FOLDERS = ("build", "dist")
 _LICENCE = re.compile(r"ofl|licen[cs]e|copying", re.IGNORECASE)
@@ -44,7 +48,9 @@ def files_named(strings: Collection[str], home: Path) -> list[Path]:
     """Return the files at or below `home` that settext may read for a game with these strings."""
     names = {each.replace("\\", "/").lower() for each in strings if len(each) < _LONGEST_PATH}
     names = {name.removeprefix("./").lstrip("*").rstrip("/") for name in names}
-    clips = [wildcard(it.lstrip("./")) for it in names if it.endswith(_SOUNDS) and is_pattern(it)]
+    clips = [
+        wildcard(it.lstrip("./")) for it in names if it.endswith(SOUND_ENDINGS) and is_pattern(it)
+    ]
     pending = [
         file
         for file in _files_under(home)
@@ -85,7 +91,7 @@ def _is_named(file: Path, home: Path, names: set[str]) -> bool:
         if path[at:] in names and (not path[at].isalnum() or path[at - 1] == "/")
     ]
     is_named_in_full = any(len(each) >= len(file.name) for each in endings)
-    if suffix in _PICTURES_AND_SOUNDS:
+    if suffix in MEDIA_ENDINGS:
         return is_named_in_full
     if suffix in STORY_SUFFIXES:
         folders = file.relative_to(home).parents[:-1]

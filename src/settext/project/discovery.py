@@ -23,8 +23,10 @@ from settext.bugfables.tables import game_files
 from settext.core.errors import FileError, first_few
 from settext.core.files import glimpse, holds_packages, real_path
 from settext.core.source import Place
+from settext.fonts.font import OUTLINE_ENDINGS
 from settext.markup.commands import COMMANDS, RICH_COMMANDS
 from settext.script.recognition import (
+    MEDIA_ENDINGS,
     Reason,
     has_script_name,
     holds_commands,
@@ -36,7 +38,7 @@ from settext.script.settings import FILE_NAME, Settings
 from settext.yarn.projects import project_at
 
 _START_LINE = re.compile(r"^start *= *[\"']", re.MULTILINE)
-_ASSETS = ".ogg", ".wav", ".mp3", ".opus", ".flac", ".png", ".ttf", ".otf"
+_ASSETS = *MEDIA_ENDINGS, *OUTLINE_ENDINGS
 
 _EXPLANATIONS = {
     Reason.BACKUP: "backups",

@@ -9,6 +9,8 @@ from pathlib import Path
 from settext.bugfables.tables import game_files
 
 LINE_FILE_ENDINGS = ("", ".txt", ".bytes")
+SOUND_ENDINGS = (".wav", ".ogg", ".mp3", ".opus", ".flac")
+MEDIA_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", *SOUND_ENDINGS)
 
 _PROJECT_TEXT = re.compile(
     r"(read.?me|licen[cs]e|copying|changelog|requirements)([-_. ].*)?"
