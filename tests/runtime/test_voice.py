@@ -150,6 +150,29 @@ def test_a_clip_starts_with_the_first_letter():
     assert game.keys() == ["en/a.1"]
 
 
+@pytest.mark.parametrize("markup", ["|wait,1|Hello.", " |wait,1|Hello.", " |break|Hello."])
+def test_a_save_from_before_the_first_letter_has_it_still_to_begin(markup):
+    record("en/a.1")
+    script = Script({"a": markup})
+    game = Game(script["a"])
+    game.update(0.5)
+    game.show(Dialogue.load(game.dialogue.save(), script=script))
+    assert game.keys(*["confirm"] * ("break" in markup)) == ["en/a.1"]
+    assert game.begun == ["a#1"]
+
+
+@pytest.mark.parametrize(("seconds", "begun"), [(0.5, ["a"]), (1.03, [])])
+def test_a_line_that_starts_again_in_other_words_begins_once(seconds, begun):
+    Path("story.yarn").write_text("title: Start\n---\n[pause=1000/]One more. #line:a\n===\n")
+    game, script = Game(), Script.load("story.yarn")
+    game.update(0)
+    game.update(seconds)
+    loaded = Dialogue.load(game.dialogue.save(), script=script, catalog="de.po")
+    game = Game(Dialogue.load(loaded.save(), script=script, catalog="de.po"))
+    game.keys()
+    assert game.begun == begun
+
+
 def test_skipped_lines_are_told_and_silent_and_the_first_unread_one_speaks():
     first = Game()
     first.keys("confirm")

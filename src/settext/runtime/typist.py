@@ -39,6 +39,8 @@ INSTANT = 1e-9
 EARLY = 1e-6  # More than an instant and any rounding.
 _LONGEST_GRAPHEME = 32
 _TAKES_NO_TIME = frozenset(" \n\u2028\u2029\u00ad\u200b")
+_RESTARTED = "<restarted>"
+"""Among a passage's effects, if letters of it had shown when it started again in other words."""
 _TRAILING_SPACES = re.compile(r"(?<! ) +(?=\n)")
 
 
@@ -167,6 +169,8 @@ class Progress:
             for number, (bubble, since) in self.bubbles.items()
             if bubble.seconds is None or self.now < since + bubble.seconds
         }
+        if self.offset and (self.unread or self.confirmed):
+            progress.effects[_RESTARTED] = 1
         progress.offset = progress.confirmed = 0
         progress.unread = progress.skipping = False
         progress.look, progress.reading_time = look, 0.0
@@ -305,6 +309,12 @@ class Typist:
     def is_behind(self) -> bool:
         """Whether letters that were typed lie in further boxes, since the box has shrunk."""
         return self._next_box_at < self.progress.offset
+
+    @property
+    def has_begun(self) -> bool:
+        """Whether a letter of the passage has shown, in these words or in others."""
+        end = None if _RESTARTED in self.progress.effects else self.progress.offset
+        return bool(self.passage.content[:end].strip())
 
     @property
     def is_confirmed(self) -> bool:

@@ -75,11 +75,10 @@ class Voice:
         self._volume = volume
 
     def follow(self, dialogue: Dialogue, *, resumes: bool) -> None:
-        """If it `resumes`, from a save or a rollback, what is in the box began earlier."""
+        """If it `resumes`, from a save or a rollback, what has shown began earlier."""
         self.stop()
         self._dialogue, player = dialogue, dialogue._player
-        is_ahead = dialogue.wait and not player.progress.offset
-        self._has_begun = self._is_live = bool(resumes and player.live_passage and not is_ahead)
+        self._has_begun = self._is_live = resumes and player.typist.has_begun
         self._said_in = player.setup.locale
 
     def box_cleared(self, passage: Passage, is_last: bool) -> None:
