@@ -130,6 +130,15 @@ def test_a_dialogue_that_is_no_save_leaves_the_state():
     assert Controls(Dialogue("Hi"), state=state).state is state
 
 
+def test_the_backlog_has_a_passage_that_pauses_between_its_boxes():
+    controls = Controls("One two three. |fwait,1|Four five six.", **NARROW)
+    controls.update(5)
+    controls.press("confirm")
+    assert controls.dialogue.box.text == ""
+    for each in controls, Controls(Dialogue.load(controls.dialogue.save())):
+        assert [entry.text.strip() for entry in each.backlog] == ["One two three."]
+
+
 def test_the_backlog_is_bounded():
     controls = tap(Controls("|next|".join("abcdef"), backlog_size=3), *["confirm"] * 5)
     assert log(controls) == ["d", "e", "f"] and controls.backlog[0].text == "d"

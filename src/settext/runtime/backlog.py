@@ -40,8 +40,6 @@ class Backlog(Sequence[Said], Listener):
         """They follow the live passage."""
         self._dialogue: Dialogue | None = None
         self._conversation: _Identity | None = None
-        self._begun: Box | None = None
-        """The last box, if its passage goes on."""
         self._live: tuple[Passage, int, Said] | None = None
         self.size = size
 
@@ -143,10 +141,11 @@ class Backlog(Sequence[Said], Listener):
         """Return the live passage as far as it has shown, if any has."""
         if self._dialogue is None:
             return []
-        live = self._dialogue._player.typist.box_as_read
-        box = self._begun if live.is_empty else live
-        if box is None:
-            return []
+        typist = self._dialogue._player.typist
+        if (box := typist.box).is_empty:  # It may pause between two boxes.
+            box = next((it for it in reversed(typist.earlier_boxes) if not it.is_empty), box)
+            if box.is_empty or ends_passage(box):
+                return []
         passage, end = box.lines[-1].passage, _typed_end(box)
         if not (self._live and self._live[0] is passage and self._live[1] == end):
             self._live = passage, end, Said("said", _cut(passage, end), box.area.language)
@@ -163,7 +162,7 @@ class Backlog(Sequence[Said], Listener):
         self._voice.follow(dialogue, resumes=dialogue._is_loaded)
         for entry in (*self._typed(), *self._answers):
             self._keep(entry)
-        self._dialogue, self._conversation, self._begun, self._own = dialogue, None, None, 0
+        self._dialogue, self._conversation, self._own = dialogue, None, 0
         if opening := record.earlier or self._typed():
             self._conversation = dialogue.seed, opening[0].passage.id
             others = [each for each in self._kept if each[0] != self._conversation]
@@ -174,9 +173,8 @@ class Backlog(Sequence[Said], Listener):
     def box_cleared(self, box: Box) -> None:
         assert self._dialogue
         self._on_box_cleared(box, self._dialogue)
-        self._begun = None if ends_passage(box) else box
-        self._voice.box_cleared(box.lines[-1].passage, self._begun is None)
-        if self._begun is None:
+        self._voice.box_cleared(box.lines[-1].passage, is_last := ends_passage(box))
+        if is_last:
             for entry in Said("said", box.lines[-1].passage, box.area.language), *self._answers:
                 self._keep(entry)
             self._answers.clear()
@@ -200,7 +198,7 @@ class Backlog(Sequence[Said], Listener):
 
     def _forget_own(self) -> Conversation:
         own = [self._kept.pop()[1] for _ in range(min(self._own, len(self._kept)))]
-        self._own, self._begun = 0, None
+        self._own = 0
         return Conversation(own[::-1], list(self._answers))
 
     def _take(self, record: Conversation) -> None:
