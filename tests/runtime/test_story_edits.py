@@ -7,7 +7,7 @@ import pytest
 from support import warns
 from yarn_running import node
 
-from settext import Dialogue, LostPlaceError, Script, SetTextError, State
+from settext import Controls, Dialogue, LostPlaceError, Script, SetTextError, State
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -357,3 +357,10 @@ def test_a_damaged_outline_in_the_state_is_named(story):
     state.strings = {key: text[:40] for key, text in state.strings.items()}
     with pytest.raises(SetTextError, match=r"story.yarn:Start'\] is damaged"):
         play(Dialogue(start, state=state))
+
+
+def test_the_backlog_keeps_the_words_that_were_read_as_the_history_does(story):
+    dialogue = Dialogue(story("It has stopped. #line:a;Why?")["Start"])
+    play(dialogue, until="Why?")
+    loaded = Dialogue.load(dialogue.save(), script=story("It has not stopped. #line:a;Why?"))
+    assert loaded.history[0].text == Controls(loaded).backlog[0].text == "It has stopped."

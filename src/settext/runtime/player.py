@@ -105,7 +105,7 @@ class Player(ABC, Generic[_Position]):
 
     @abstractmethod
     def conversation(self) -> Conversation | None:
-        """Return it in today's words, or None if they cannot be worked out."""
+        """Return it in the language that plays, or None if that cannot be worked out."""
 
     @abstractmethod
     def run(self, answer: object) -> SetTextError | None:

@@ -250,8 +250,7 @@ class YarnPlayer(Player[YarnPosition]):
             chosen[count].append(Said(kind, said_again(label, setup, Role.LABEL), language))
         earlier = chosen[0]
         for count, passage in enumerate(passages, 1):
-            earlier += [Said("said", said_again(passage, setup, self.role), language)]
-            earlier += chosen[count]
+            earlier += [Said("said", passage, language), *chosen[count]]
         return Conversation(earlier, chosen[len(passages) + 1])
 
     def checkpoint(self) -> Checkpoint[YarnPosition]:
