@@ -64,6 +64,11 @@ def test_commands_are_read_by_meaning(cli, game_folder, name, line, expected):
     assert uses(cli, name, game_folder) == [(0, *it.split()) for it in expected]
 
 
+def test_a_check_against_the_money_reads_no_variable_of_that_name(cli, tmp_path):
+    write({tmp_path / "shop.toml": 'a = "|setvar,money,1||checkvar,3,money,a|"'})
+    assert uses(cli, "var.money", tmp_path / "shop.toml") == [("a", "set", "money")]
+
+
 def test_a_line_is_found_however_it_is_named(cli, game_folder):
     mill = "|prompt,map,0,2,1,02,@2,2|\n|flag,2,true||goto,-2|\n|common,1||menu,1|Two.\n"
     common = "Zero.\n|checkflag,1,2|\n"

@@ -330,6 +330,21 @@ def test_a_count_is_followed_however_it_is_written(explored, step):
     assert (found["complete"], found["texts"]) == (True, ["Less"])
 
 
+@pytest.mark.parametrize(
+    ("text", "unreached"),
+    [
+        ("|setvar,1,2||setvar,3,2||checkvar,1,v3,1|", []),
+        ("|setvar,3,2||checkvar,1,var3,1|", ["Equal."]),
+        ("|setvar,1,2||checkvar,1,money,1|", []),
+        ("|addvar,a,3||addvar,b,5||checkvar,a,b,1|", ["Equal."]),
+    ],
+)
+def test_a_variable_is_compared_with_another_as_in_play(explored, text, unreached):
+    settings = '[check]\nentry_nodes = ["start"]'
+    text = f'start = "{text[:-2]}equal|"\nequal = "Equal."'
+    assert explored(text, name="s.toml", settings=settings)["texts"] == unreached
+
+
 def test_bad_input_is_refused(cli, tmp_path):
     (tmp_path / "story.yarn").write_text(story("{dice(6)}"))
     for flags in (["--states", "0"], ["--start", "Strat"]):

@@ -21,6 +21,7 @@ from settext.exploration.steps import (
 )
 from settext.markup.binding import BoundCommand
 from settext.markup.interpreter import begin, interpret
+from settext.markup.kinds import variable_named
 from settext.markup.marks import OpenBubble, PromptKind, Question, StopPoint, Wait
 from settext.markup.setup import Setup
 from settext.markup.spec import Category
@@ -32,7 +33,7 @@ from settext.project.words import words_in_markup
 from settext.runtime.assignments import NAMES_OF_BANKS, word_for
 from settext.runtime.autoplay import NEXT, KeyPress
 from settext.runtime.settext_player import holding_all
-from settext.script.links import calls_in, implied_by, link_graph, role_of
+from settext.script.links import accesses, calls_in, implied_by, link_graph, role_of
 
 _JUMPED = StopPoint(Wait.NEXT)
 _EMPTY = State()
@@ -57,6 +58,7 @@ class SetTextStepper:
             if line.text.strip()
         ]
         self.uses, self._actions = ValueUses(), set[str]()
+        self._set = {str(it.subject) for it in accesses(script, setup.binder) if it.sets}
         self._places: dict[Hashable, tuple[StageCheckpoint, Role]] = {}
         for line in link_graph(script, setup.binder).reached_from(lines.values()):
             for call, _ in calls_in(line.text, Span(line), setup.binder):
@@ -68,15 +70,13 @@ class SetTextStepper:
         action, given, uses = call.spec.action, call.arguments, self.uses
         self._actions.add(action)
         read = [_name_of(it) for it in given.values() if isinstance(it, VariableRef)]
-        if action not in _CHECKS:
-            read += [
-                ("vars", it) for bank, it, sets in implied_by(call) if bank == "var" and not sets
-            ]
+        read += [("vars", it) for bank, it, sets in implied_by(call) if bank == "var" and not sets]
         value, target = given.get("value", given.get("amount")), ("vars", given.get("slot"))
         if action in _CHECKS and value is not None:
-            read += [_MONEY] * (action == "checkmoney") + [("vars", value)] * isinstance(value, str)
-            for name in read:
-                uses.compare(name, [value], exactly=not isinstance(value, VariableRef))
+            other = variable_named(value) if isinstance(value, str) else value
+            is_fixed = not isinstance(other, VariableRef) or self._is_only_a_name(value, other)
+            for name in read + [_MONEY] * (action == "checkmoney" or other == VariableRef(None)):
+                uses.compare(name, [value], exactly=is_fixed)
         elif action == "checkinvqtd":
             uses.compare(_BAGS, [given["count"]])
         elif action in ("setvar", "addvar", "money", "var") and value is not None:
@@ -90,12 +90,17 @@ class SetTextStepper:
                 uses.flow(name, target, exactly=not sign)
                 if sign == "/":
                     uses.compare(name, [0])
-        elif action not in _SHOWING and call.spec.action != "world":
+        elif action not in (*_SHOWING, "world"):
             hints = [it for it in given.values() if type(it) is int and action == "checksum"]
             for name in read:
                 uses.compare(name, hints + [9501] * (action == "termacadecheck"), exactly=False)
         if action == "checkregional":
             uses.compare(("regional_flags", given["slot"]), ())
+
+    def _is_only_a_name(self, word: object, variable: VariableRef) -> bool:
+        """Say whether a word can only be an item's, since nothing sets a variable of that name."""
+        name, settings = f"var.{word}", self.setup.script.settings
+        return variable.slot == word and not (name in self._set or settings.is_set_by_host(name))
 
     def variable(self, bank: str, key: Key | None) -> SearchVariable | None:
         """Return None for a value that cannot matter."""

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from settext.bugfables.limits import GAME_SLOTS
 from settext.core.source import NAME, Key, read_decimal, read_integer
 from settext.fonts.font import ACTION_KEYS
 from settext.layout.passage import read_color
 from settext.markup.values import (
+    FIT_DIALECT,
     Argument,
     Choices,
     Dialect,
@@ -114,6 +115,14 @@ def _value(argument: Argument, dialect: Dialect) -> int | VariableRef:
     if isinstance(value, int):
         return value
     return VariableRef(value if isinstance(value, str) else value.slot)
+
+
+def variable_named(name: str) -> VariableRef:
+    """Return what a name such as `v3` or `money` stands for, where a check takes an id."""
+    try:
+        return cast(VariableRef, _value(Argument(name, 0), FIT_DIALECT))
+    except MismatchError:  # No variable has so high a number.
+        return VariableRef(name)
 
 
 def _label(argument: Argument, dialect: Dialect) -> Key:

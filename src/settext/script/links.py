@@ -8,7 +8,6 @@ lines and those of other files that play can go on to from there, because the id
 mean the lines of whichever map led to it.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -20,8 +19,9 @@ from settext.bugfables.names import LORE_BOOKS_VAR, LORE_LIST, speaker_key
 from settext.core.errors import SetTextError
 from settext.core.graphs import reachable
 from settext.core.lists import grouped
-from settext.core.source import FilePosition, Key, Source, Span, as_key
+from settext.core.source import FilePosition, Key, Source, Span
 from settext.markup.binding import Binder, BoundCommand
+from settext.markup.kinds import variable_named
 from settext.markup.spec import Category
 from settext.markup.values import FlagTest, LineRef, Nested, Role, VariableRef
 from settext.script.script import COMMON, Script, StoryScript
@@ -336,4 +336,6 @@ def implied_by(call: BoundCommand) -> Iterator[tuple[str, Key, bool]]:
         if arguments["listing"] == LORE_LIST:
             yield "var", LORE_BOOKS_VAR, False
     elif action in ("checkvar", "checktrue") and isinstance(arguments["value"], str):
-        yield "var", as_key(re.sub(r"^v(?:ar)?(?=\d+$)", "", arguments["value"])), False
+        slot = variable_named(arguments["value"]).slot
+        if slot is not None:
+            yield "var", slot, False

@@ -8,11 +8,11 @@ from settext.core.source import Key
 from settext.core.state import COMPLETED
 from settext.markup import jumps
 from settext.markup.commands.boxes import tail
-from settext.markup.kinds import KINDS
+from settext.markup.kinds import variable_named
 from settext.markup.marks import BACKTRACK_LOCK, HistoryLock, Wait
 from settext.markup.spec import Category, Group, command
 from settext.markup.stage import Stage
-from settext.markup.values import Argument, FlagTest, LineRef, Nested, Role, VariableRef
+from settext.markup.values import FlagTest, LineRef, Nested, Role
 
 FLOW = Group(Category.STAGING)
 
@@ -169,8 +169,7 @@ def _equals(stage: Stage, actual: Key | None, value: Key | None) -> bool:
     """A name is the item of that name, and also the variable, if one of that name is set."""
     if actual == value or not isinstance(value, str):
         return actual == value
-    variable = KINDS["value"].read(Argument(value, 0), stage.setup.rules.dialect)
-    assert isinstance(variable, VariableRef)
+    variable = variable_named(value)
     # An unset name is not 0 here, or every item would equal a variable that holds no pick yet.
     if variable.slot == value and value not in stage.state.vars:
         return False
