@@ -80,6 +80,7 @@ def test_the_files_that_a_game_names_are_shipped(tmp_path, code, expected):
         ("lines.txt", "Hi|Next|Bye", True),
         ("lines.bytes", "Hi|next|Bye", True),
         ("lines.txt", "水車|next|小屋".encode("shift_jis"), True),
+        ("lines.txt", "Może już?|next|Też nie.".encode("utf-16"), True),
         ("lines.txt", "Run!|boom,3|", True),
         ("lines.toml", 'start = "Hello."', True),
         ("widths.json", '{"widths": {"a": 0.3}}', True),

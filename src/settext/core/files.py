@@ -142,6 +142,8 @@ def glimpse(path: str | os.PathLike[str]) -> str | None:
             return None
         with open(path, "rb") as file:
             data = file.read(_GLIMPSE_BYTES)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # Half of "ż" is a bar.
+        data = data.decode("utf-16", "ignore").encode()
     # UTF-16 and UTF-32 pad ASCII with NULs, but only binary files have runs of them.
     return None if bytes(6) in data else data.replace(b"\0", b"").decode("ascii", "ignore")
 
