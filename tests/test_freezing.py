@@ -85,7 +85,11 @@ def test_the_files_that_a_game_names_are_shipped(tmp_path, code, expected):
         ("lines.toml", 'start = "Hello."', True),
         ("widths.json", '{"widths": {"a": 0.3}}', True),
         ("users.txt", "pip|swordfish|2024", False),
+        ("users.txt", "pip|Money1|2024", False),
+        ("users.txt", "pip|Boom|swordfish", False),
         ("keys.toml", 'token = "a|b|c"', False),
+        ("keys.toml", 'token = "abc"\n[season]\nstart = "May"', False),
+        ("lines.toml", '# who | where | when | why\nmill = "Hi|next|Bye"', True),
     ],
 )
 def test_scripts_are_told_from_other_files_as_the_tools_do(tmp_path, name, content, is_shipped):

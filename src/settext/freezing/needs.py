@@ -15,6 +15,7 @@ from pathlib import Path, PurePath
 from types import CodeType
 from typing import Any
 
+from settext.bugfables.folders import folder_around
 from settext.core.errors import SetTextError
 from settext.core.files import glimpse, holds_packages, read_text
 from settext.draw.theme import Theme
@@ -23,16 +24,17 @@ from settext.fonts.faces import faces_in, neighbours
 from settext.fonts.font import OUTLINE_ENDINGS, is_wide
 from settext.fonts.loading import BITMAP_ENDINGS, TABLE_ENDING, load_font
 from settext.markup.commands import COMMANDS, RICH_COMMANDS
-from settext.project.project import is_script
+from settext.project.discovery import ScriptFinder
 from settext.script.clips import is_pattern, wildcard
 from settext.script.recognition import (
     LINE_FILE_ENDINGS,
     MEDIA_ENDINGS,
     SOUND_ENDINGS,
+    has_script_name,
     holds_commands,
     is_backup,
 )
-from settext.script.script import STORY_SUFFIXES
+from settext.script.script import STORY_SUFFIXES, Loader
 from settext.script.settings import FILE_NAME, read_settings
 from settext.translation.files import is_catalog, read_catalog
 from settext.yarn.projects import project_at
@@ -104,12 +106,11 @@ def _is_named(file: Path, home: Path, names: set[str]) -> bool:
 
 def _reads_as_ours(file: Path, names: set[str]) -> bool:
     """A TOML, CSV, XML or text file may as well hold passwords, which must not be handed out."""
+    suffix = file.suffix.lower()
     with suppress(SetTextError):
-        suffix, text = file.suffix.lower(), glimpse(file) or ""
-        # Commands that only the game's code declares are among its strings.
-        commands = {*COMMANDS, *RICH_COMMANDS, *names}
-        if is_script(file, text) or (suffix in WORDED and holds_commands(text, commands)):
+        if _is_script(file, names):
             return True
+    with suppress(SetTextError):
         if is_catalog(file):
             return bool(read_catalog(file).entries)
         if suffix in BITMAP_ENDINGS:
@@ -117,6 +118,22 @@ def _reads_as_ours(file: Path, names: set[str]) -> bool:
         if suffix in (".toml", TABLE_ENDING):
             return bool(Theme.load(file) if suffix == ".toml" else load_font(file))
     return False
+
+
+def _is_script(file: Path, names: set[str]) -> bool:
+    """An editor may guess at a misspelt command. Here a wrong guess would hand out the file."""
+    suffix, text = file.suffix.lower(), glimpse(file) or ""
+    if suffix == ".toml":
+        with suppress(SetTextError, tomllib.TOMLDecodeError):
+            lines = tomllib.loads(read_text(file))
+            if isinstance(lines.get("start"), str) and has_script_name(file):
+                return True
+            text = "\n".join(strings_in(lines))
+    # Commands that only the game's code declares are among its strings.
+    own = names.intersection(re.findall(r"\|([a-z]\w*)", text))
+    if suffix in WORDED and holds_commands(text, {*COMMANDS, *RICH_COMMANDS, *own}):
+        return True
+    return not ScriptFinder(Loader(), ()).reason_against(file, folder_around(file), False, text)
 
 
 def _needed_by(file: Path) -> Iterator[Path]:
