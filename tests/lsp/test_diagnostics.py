@@ -194,6 +194,17 @@ def test_did_you_mean_is_a_quick_fix(editor, name, text, slip, meant):
     assert fixes(editor, name) == [text.replace(slip, meant)]
 
 
+@pytest.mark.parametrize(
+    "line", ["[color=golld]Hi[/color] #line:golld-1", "Hi. #line:golld #frame:golld"]
+)
+def test_a_quick_fix_leaves_a_lines_id_alone(editor, line):
+    editor.write("theme.toml", '[frames.gold]\n[colors]\ngold = "#fc0"')
+    editor.write("settext.toml", 'theme = "theme.toml"')
+    editor.open("a.yarn", node(line))
+    mended = line.replace("=golld", "=gold").replace("frame:golld", "frame:gold")
+    assert fixes(editor, "a.yarn") == [node(mended)]
+
+
 def test_a_tag_is_mended_and_not_the_same_word_in_its_line(editor):
     editor.write("theme.toml", "[frames.letter]")
     editor.write("settext.toml", 'theme = "theme.toml"')

@@ -130,5 +130,5 @@ def _slip(finding: Finding, meant: str) -> re.Match[str] | None:
     pattern = re.compile(rf"(?<![\w$]){re.escape(name)}(?!\w)", re.IGNORECASE) if name else None
     row, start = row_at(finding.place), (finding.place.column or 1) - 1
     found = [*pattern.finditer(row, start)] if pattern else []
-    in_tags = [it for it in found if re.search(r"#\w+:$", row[: it.start()])]
+    in_tags = [it for it in found if re.search("#(frame|expression|input):$", row[: it.start()])]
     return next(iter(in_tags or found), None)
