@@ -293,6 +293,7 @@ def test_a_variable_that_the_host_sets_needs_no_type(check, listed):
         ('[color=01]A[/color] [color="01"]B[/color]', []),
         ("[color=_dim]A[/color]", ["3:1 unknown-color"]),
         ("A[boom size=1][/boom] B[boom size=big][/boom]", ["3:24 bad-argument"]),
+        ("[b]A[boom][/b]B[/boom]", ["3:5 bad-tag"]),
         ("A #timeout:soon\n-> B", ["3:1 bad-tag"]),
         ("<<declare $a = true>>\nA #input:a", ["4:1 bad-tag"]),
         ("A #timeout:1\nB\n-> C #timeout:1\n    -> D", ["3:1 bad-tag", "5:4 bad-tag"]),

@@ -97,7 +97,7 @@ class CheckedLine:
         """Yield each and whether it encloses nothing, unless the line has a fault."""
         for it, after in pairwise([*self.pieces, None] if self.markers and not self.fault else ()):
             if isinstance(it, Marker):
-                yield it, it.closes_itself or isinstance(after, Closer)
+                yield it, it.closes_itself or (isinstance(after, Closer) and it in after.closed)
 
 
 class CheckedStory:
