@@ -27,6 +27,7 @@ def marked(hit):
         ("Go. |next,-4| Now!", "go. now", "Go. Now", "Go. |next,-4| Now"),
         ("A well-|line|known fact", "well-known", "well-known", "well-|line|known"),
         ("水車が|line|止まった", "が止ま", "が止ま", "が|line|止ま"),
+        ("山\ufa11|line|さん", "\ufa11さ", "\ufa11さ", "\ufa11|line|さ"),
         ("ไป|line|มา", "ไปมา", "ไปมา", "ไป|line|มา"),
         ("Oh 😀|line|no", "😀 no", "😀 no", "😀|line|no"),
         ("물레가|line|멈췄다", "가 멈", "가 멈", "가|line|멈"),

@@ -10,7 +10,10 @@ GAME_LANGUAGES = ("en", "es", "pt", "ja", "de", "ko", "ru")
 UNDETERMINED = "und"
 UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u9fff"
 """The letters of the scripts that have no spaces between words, for a pattern's brackets."""
-UNSPACED_SIGN = rf"(?![\u3131-\u318e])[{UNSPACED}\u3000-\u30ff\uff00-\uffef\U00020000-\U0003ffff]"
+UNSPACED_SIGN = (
+    rf"(?![\u3131-\u318e])[{UNSPACED}\u3000-\u30ff\uf900-\ufaff\ufe30-\ufe6f\uff00-\uffef"
+    r"\U00020000-\U0003ffff]"
+)
 """One of those or of their punctuation, but no Korean jamo. A break beside it is no space."""
 
 _T = TypeVar("_T")
