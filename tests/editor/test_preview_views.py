@@ -112,6 +112,12 @@ def test_entries_for_a_story(tmp_path):
     assert boxes(shown["panes"][0]) == ["3"]
 
 
+def test_a_findings_mark_ends_with_its_field(tmp_path):
+    write(tmp_path, {"EnemyTattle.txt": "Moth@Pages@|oops@Second.|next|@Third."})
+    shown = view(opened(tmp_path / "EnemyTattle.txt"), "EnemyTattle.txt", 0)
+    assert [(it["offset"], it["end"]) for it in shown["findings"]] == [(11, 12)]
+
+
 def test_a_fault_in_one_field_leaves_the_others(tmp_path):
     write(tmp_path, {"EnemyTattle.txt": "Moth@Pages@|oops|@Second.@Third."})
     preview = opened(tmp_path / "EnemyTattle.txt")

@@ -271,9 +271,10 @@ class EntryPanels(Panels):
         return self._document.checked_under
 
     def _findings(self) -> Iterator[Json]:
-        text = self._document.texts[self.id]
+        text, fields = self._document.texts[self.id], self._document.fields(self.id)
         for finding, offset, via in self._document.findings(self.id):
-            yield finding_json(finding, text, offset) | {"via": via and self._link(via)}
+            field_end = next((end for _, start, end in fields if start <= offset < end), None)
+            yield finding_json(finding, text[:field_end], offset) | {"via": via and self._link(via)}
 
     def _panes(self, painter: ImagePainter) -> list[Json]:
         document = self._document
