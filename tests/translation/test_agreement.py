@@ -288,3 +288,12 @@ def test_a_text_that_moves_out_of_a_part_brings_no_file_into_it(cli, ending):
         result = cli("check", "pl.po", "--against", "en", "--select", "untranslated")
         assert f"leaves out b.{ending}" in result.out and "Goodbye" not in result.out
         assert cli("extract", f"en/a.{ending}", "-o", "pl.po", "--json").json["total"]["empty"] == 0
+
+
+def test_a_catalog_with_no_references_has_nothing_outdated_beside_a_subfolder(cli):
+    write({"en/Cards.txt": ["|wavy|Cards!"], "en/town/Mill.txt": ["|wavy|It turns."]})
+    cli("extract", "en", "-o", "pl.po", "--language", "pl")
+    translate("pl.po", "Karty!", "Kreci sie.")
+    rows = Path("pl.po").read_text("utf-8").splitlines()
+    write({"pl.po": [row for row in rows if not row.startswith("#:")]})
+    assert cli("check", "pl.po", "--against", "en/town", "--json").json == []

@@ -120,9 +120,10 @@ class SetTextSource(CatalogSource):
             root = folder.path if folder else source if os.path.isdir(source) else source.parent
             file.path = Path(os.path.relpath(path, root))
         opened, home = cls(target.files, options, target.copies), real_path(source)
-        names, paths = (it.file for it in catalog.entries), [*map(Path, opened._files)]
+        names, paths = [it.file for it in catalog.entries], [*map(Path, opened._files)]
         root = real_path(folder.path) if folder else root_of_names(names, paths, home)
-        opened._is_whole = os.path.isdir(home) and root not in home.parents
+        is_known = bool(folder) or any(names)  # Some tools drop a catalog's references.
+        opened._is_whole = is_known and os.path.isdir(home) and root not in home.parents
         return opened
 
     @cached_property
