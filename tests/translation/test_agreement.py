@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from catalogs import ALL_FORMATS, extract, records, state, translate
+from support import work_of
 from translator import Translator, write
 
 from settext import Script, SetTextError, wrap
@@ -297,3 +298,13 @@ def test_a_catalog_with_no_references_has_nothing_outdated_beside_a_subfolder(cl
     rows = Path("pl.po").read_text("utf-8").splitlines()
     write({"pl.po": [row for row in rows if not row.startswith("#:")]})
     assert cli("check", "pl.po", "--against", "en/town", "--json").json == []
+
+
+def test_many_namesakes_take_work_in_proportion(cli):
+    def work(count):
+        for language, words in ("en", "Hello."), ("pl", "Hej."):
+            write({f"{count}/{language}/{at}/talk.txt": [f"|wavy|{words}"] for at in range(count)})
+        return work_of(cli, "check", f"{count}/pl", "--against", f"{count}/en")
+
+    work(1)
+    assert work(80) < 4.5 * work(20)

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import takewhile
 from pathlib import Path
 
 from settext.bugfables.folders import folder_around, folders_within
@@ -48,7 +47,8 @@ class TranslationSource:
         if self._is_one_file:
             project.script(path)  # Says now if it cannot be read.
         self._files = found
-        self._partners = grouped((*found, *unsure), lambda file: file_key(str(file)))
+        tails = ((tail, file) for file in (*found, *unsure) for tail in _tails(file))
+        self._namesakes = grouped(tails, lambda it: it[0])
         self.paths = set(map(real_path, (*unsure, *found)))
         self.names = {file_key(str(file)) for file in found}
         """Whatever has the name of a source's script is a script too."""
@@ -57,8 +57,11 @@ class TranslationSource:
         return self._project.script(partner) if (partner := self._partner(file)) else None
 
     def _partner(self, file: Path) -> Path | None:
-        namesakes = [self.root] if self._is_one_file else self._partners[file_key(str(file))]
-        return max(namesakes, key=lambda it: _likeness(it, file), default=None)
+        """The namesake with the most inner folders named alike. Of equals, the shallowest."""
+        if self._is_one_file:
+            return self.root
+        alike = (it for _, it in next(filter(None, map(self._namesakes.get, _tails(file))), ()))
+        return min(alike, key=lambda it: (len(it.parts), it.suffix != file.suffix), default=None)
 
     def missing_from(
         self, path: Path, opened: Mapping[Path, Script]
@@ -83,14 +86,10 @@ class TranslationSource:
                     yield home / name, script, opened[own[0]]
 
 
-def _likeness(source: Path, file: Path) -> tuple[int, int, bool]:
-    """Count the innermost folders that are named alike. Of equals, the shallowest is best."""
-    folders = [Path(os.path.abspath(it).lower()).parent.parts[::-1] for it in (source, file)]
-    return (
-        sum(takewhile(bool, map(str.__eq__, *folders))),
-        -len(folders[0]),
-        source.suffix == file.suffix,
-    )
+def _tails(file: Path) -> list[tuple[str, ...]]:
+    """Return a file's key after all its folders, then after ever fewer of the innermost."""
+    parts = *Path(os.path.abspath(file).lower()).parent.parts, file_key(str(file))
+    return [parts[at:] for at in range(len(parts))]
 
 
 def _place_in(top: Path, file: Path) -> tuple[bool, Path]:
