@@ -196,11 +196,13 @@ def test_a_storys_markup_is_what_play_takes_for_markup(cli, serve, page):
     write({"story.yarn": ["title: Start", "---", "<b>Oil</b>", "==="]})
     cli("extract", "story.yarn", "-o", "ar.po", "--language", "ar")
     open_page(page, serve("ar.po", "--against", "story.yarn"))
-    page.keyboard.insert_text(r"<color=red>زيت المصباح</color> <ah> \[1\]")
+    page.keyboard.insert_text(r"<color=red>زيت المصباح</color> <ah> \[1\] \\[br/] ")
     # A phone's keyboard sends this, and no key.
     page.locator("#text").evaluate(
         "it => it.dispatchEvent(new InputEvent('beforeinput', {inputType: 'insertLineBreak'}))"
     )
     settle(page)
-    expect(page.locator("#marks .command")).to_have_text(["<color=red>", "</color>", "[br/]"])
+    expect(page.locator("#marks .command")).to_have_text(
+        ["<color=red>", "</color>", *["[br/]"] * 2]
+    )
     expect(page.locator("#editor")).to_have_attribute("dir", "rtl")

@@ -3,12 +3,13 @@ import { element } from "./common.js";
 import { state } from "./state.js";
 
 const IN_YARN = /<<.*?>>|\[.*?\]|\{.*?\}|#line:\S+/.source;
+const UNESCAPED = /(?<=(?<!\\)(?:\\\\)*)/.source;
 const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/gu;
 
 // Only the server knows which words in angle brackets are Unity's tags.
 function pattern(syntax) {
   const tag = `</?(?:(?:${state.answer?.unity_tags.join("|")})(?![\\w-])|#)[^<>]*>`;
-  return syntax === "yarn" ? new RegExp(`(?<!\\\\)(?:${IN_YARN}|${tag})`, "gi") : /\|[^|]*\|/g;
+  return syntax === "yarn" ? new RegExp(`(?=[<[{#])${UNESCAPED}(?:${IN_YARN}|${tag})`, "gi") : /\|[^|]*\|/g;
 }
 
 export const lineBreak = (syntax) => (syntax === "yarn" ? "[br/]" : "|line|");
