@@ -364,3 +364,16 @@ def test_the_backlog_keeps_the_words_that_were_read_as_the_history_does(story):
     play(dialogue, until="Why?")
     loaded = Dialogue.load(dialogue.save(), script=story("It has not stopped. #line:a;Why?"))
     assert loaded.history[0].text == Controls(loaded).backlog[0].text == "It has stopped."
+
+
+def test_no_line_is_lost_after_a_hold_under_a_line_that_has_grown(story):
+    body = "{} #line:a;<<fight>>;Won.;Bye."
+    dialogue = Dialogue(
+        story(body.format("Go."))["Start"], font="cells", width=9, height=1, handles=["fight"]
+    )
+    dialogue.settle()
+    dialogue.confirm()
+    patched = story(body.format("Go on. Hit it. Hard."))
+    loaded = Dialogue.load(dialogue.save(), script=patched)
+    loaded.resume()
+    assert play(Dialogue.load(loaded.save(), script=patched)) == ["Won.", "Bye."]

@@ -438,10 +438,8 @@ class Dialogue:
         return prompt
 
     def _answer(self, answer: object, at: float | None = None) -> None:
-        player = self._player
-        while player.typist.is_behind:
-            player.typist.turn_page(player.history, player.log)
-        rollback.keep_answer(player, answer)
+        self._player.turn_to_last_page()
+        rollback.keep_answer(self._player, answer)
         self._input = PromptInput()
         self._pass(answer, at)
 

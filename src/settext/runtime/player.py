@@ -230,6 +230,10 @@ class Player(ABC, Generic[_Position]):
             self._note_fault()
             raise fault
 
+    def turn_to_last_page(self) -> None:
+        while self.typist.is_behind:
+            self.typist.turn_page(self.history, self.log)
+
     def pass_wait(self, answer: object, at: float | None, *, keeps_skipping: bool) -> None:
         typist, progress = self.typist, self.progress
         progress.due = progress.now if at is None else at

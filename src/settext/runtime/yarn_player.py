@@ -144,6 +144,8 @@ class YarnPlayer(Player[YarnPosition]):
         story_state(self._story, [assignment], self.state)
 
     def run(self, answer: object) -> SetTextError | None:
+        # A checkpoint holds one line. That before a hold was read, though it may have grown since.
+        self.turn_to_last_page()
         # A cutscene may add marks without end, and none that has happened is needed again.
         del self.writer.draft.marks[: self.typist.marks_passed]
         self.typist.marks_passed = 0
