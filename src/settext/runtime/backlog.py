@@ -10,6 +10,7 @@ from settext.layout.box import Box
 from settext.layout.passage import Passage
 from settext.runtime.dialogue import Dialogue, Listener
 from settext.runtime.player import Conversation, Said
+from settext.runtime.typist import ends_passage, typed_end
 from settext.runtime.voice import Voice
 
 DEFAULT_SIZE = 1000
@@ -34,8 +35,7 @@ class Backlog(Sequence[Said], Listener):
         self.page = 8
         """How many lines are in view. Whatever draws the backlog sets it."""
         self._kept: deque[tuple[_Identity, Said]] = deque()
-        self._own = 0
-        """How many of those belong to the dialogue that shows."""
+        """Those of one conversation share the very same identity."""
         self._answers: deque[Said] = deque()
         """They follow the live passage."""
         self._dialogue: Dialogue | None = None
@@ -135,7 +135,7 @@ class Backlog(Sequence[Said], Listener):
         """Forget all but the live passage, as for a new game."""
         self._kept.clear()
         self._answers.clear()
-        self._own, self.scroll, self.selected, self._voiced = 0, 0, None, []
+        self.scroll, self.selected, self._voiced = 0, None, []
 
     def _typed(self) -> list[Said]:
         """Return the live passage as far as it has shown, if any has."""
@@ -146,7 +146,7 @@ class Backlog(Sequence[Said], Listener):
             box = next((it for it in reversed(typist.earlier_boxes) if not it.is_empty), box)
             if box.is_empty or ends_passage(box):
                 return []
-        passage, end = box.lines[-1].passage, _typed_end(box)
+        passage, end = box.lines[-1].passage, typed_end(box)
         if not (self._live and self._live[0] is passage and self._live[1] == end):
             self._live = passage, end, Said("said", _cut(passage, end), box.area.language)
         return [self._live[2]]
@@ -162,7 +162,7 @@ class Backlog(Sequence[Said], Listener):
         self._voice.follow(dialogue, resumes=dialogue._is_loaded)
         for entry in (*self._typed(), *self._answers):
             self._keep(entry)
-        self._dialogue, self._conversation, self._own = dialogue, None, 0
+        self._dialogue, self._conversation = dialogue, None
         if opening := record.earlier or self._typed():
             self._conversation = dialogue.seed, opening[0].passage.id
             others = [each for each in self._kept if each[0] != self._conversation]
@@ -173,8 +173,8 @@ class Backlog(Sequence[Said], Listener):
     def box_cleared(self, box: Box) -> None:
         assert self._dialogue
         self._on_box_cleared(box, self._dialogue)
-        self._voice.box_cleared(box.lines[-1].passage, is_last := ends_passage(box))
-        if is_last:
+        self._voice.box_cleared(box)
+        if ends_passage(box):
             for entry in Said("said", box.lines[-1].passage, box.area.language), *self._answers:
                 self._keep(entry)
             self._answers.clear()
@@ -197,8 +197,9 @@ class Backlog(Sequence[Said], Listener):
         self._take(_conversation_of(self._dialogue))
 
     def _forget_own(self) -> Conversation:
-        own = [self._kept.pop()[1] for _ in range(min(self._own, len(self._kept)))]
-        self._own = 0
+        own = []
+        while self._kept and self._kept[-1][0] is self._conversation:
+            own.append(self._kept.pop()[1])
         return Conversation(own[::-1], list(self._answers))
 
     def _take(self, record: Conversation) -> None:
@@ -213,7 +214,6 @@ class Backlog(Sequence[Said], Listener):
         if self._conversation is None:
             self._conversation = self._dialogue.seed, entry.passage.id
         self._kept.append((self._conversation, entry))
-        self._own += 1
 
 
 def _conversation_of(dialogue: Dialogue) -> Conversation:
@@ -222,16 +222,6 @@ def _conversation_of(dialogue: Dialogue) -> Conversation:
     return player.conversation() or Conversation(
         [Said("said", it, language) for it in player.history.earlier(player.setup, None)], []
     )
-
-
-def ends_passage(box: Box) -> bool:
-    """Return whether a box shows the last letter of its passage."""
-    return not box.is_empty and _typed_end(box) >= len(box.lines[-1].passage.content.rstrip())
-
-
-def _typed_end(box: Box) -> int:
-    line = box.lines[-1]
-    return line.offsets[line.length - line.untyped] if line.untyped else line.end
 
 
 def _cut(passage: Passage, end: int) -> Passage:

@@ -15,8 +15,7 @@ from settext.layout.passage import Look, Passage
 from settext.markup.events import Event
 from settext.markup.marks import Wait
 from settext.markup.values import Role
-from settext.runtime.backlog import ends_passage
-from settext.runtime.dialogue import Dialogue, Listener
+from settext.runtime.dialogue import Dialogue
 from settext.runtime.options import DialogueOptions, changed_options, start_of
 from settext.runtime.pacing import Pacing
 from settext.runtime.sound import Bleeper
@@ -27,14 +26,14 @@ _AGAIN_SECONDS = 0.25
 """Calls for one bark that are closer than this are one call, made in every frame."""
 
 
-class Bark(Listener):
+class Bark:
     """One node or line that plays. What starts with an underscore is for the painter."""
 
     def __init__(self, dialogue: Dialogue, speaker: Key | None) -> None:
         self._dialogue, self._own_setup = dialogue, dialogue._player.setup
         self._voice, self._bleeper, self._settled = Voice(), Bleeper(), -1
         self._pacing = Pacing(self._voice.is_speaking)
-        self._pacing.auto_advance, dialogue._listener = True, self
+        self._pacing.auto_advance, dialogue._listener = True, self._voice
         self._voice.follow(dialogue, resumes=False)
         self._settings: object = None
         self._asked_at, self._speaks, self.finished = 0.0, False, False
@@ -106,10 +105,6 @@ class Bark(Listener):
             if is_read or not self._speaks:
                 self.stop()
         return True
-
-    def box_cleared(self, box: Box) -> None:
-        """It listens to its dialogue, for the voice."""
-        self._voice.box_cleared(box.lines[-1].passage, ends_passage(box))
 
 
 class Barks:

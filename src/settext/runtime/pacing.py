@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from settext.layout.box import Box
 from settext.markup.marks import CONFIRMABLE, WITHIN_PASSAGE, Wait
-from settext.runtime.backlog import ends_passage
 from settext.runtime.dialogue import Dialogue
 from settext.runtime.read_set import ReadSet
+from settext.runtime.typist import ends_passage
 
 _HOLD_AFTER_SECONDS = 0.35
 _SKIPPED_BOX_SECONDS = 0.1

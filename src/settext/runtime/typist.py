@@ -116,6 +116,16 @@ def _schedule(passage: Passage, speed: float) -> tuple[list[float], list[int]]:
     return times, starts
 
 
+def ends_passage(box: Box) -> bool:
+    """Return whether a box shows the last letter of its passage."""
+    return not box.is_empty and typed_end(box) >= len(box.lines[-1].passage.content.rstrip())
+
+
+def typed_end(box: Box) -> int:
+    line = box.lines[-1]
+    return line.offsets[line.length - line.untyped] if line.untyped else line.end
+
+
 Log = list[Event | Box | Bubble]
 """What typing has passed: events, the boxes that it cleared, the bubbles that it opened."""
 

@@ -11,9 +11,11 @@ from typing import Protocol
 
 from settext.core.errors import require
 from settext.core.languages import standard_tag
+from settext.layout.box import Box
 from settext.layout.passage import Passage
-from settext.runtime.dialogue import Dialogue
+from settext.runtime.dialogue import Dialogue, Listener
 from settext.runtime.player import Said
+from settext.runtime.typist import ends_passage
 from settext.script.clips import PATTERN, clip_id, find_clip, is_pattern
 
 
@@ -34,7 +36,7 @@ PlayClip = Callable[[str, float], Clip | None]
 """Takes a path and a volume from 0 to 1."""
 
 
-class Voice:
+class Voice(Listener):
     _dialogue: Dialogue
 
     def __init__(self) -> None:
@@ -81,10 +83,10 @@ class Voice:
         self._has_begun = self._is_live = resumes and player.typist.has_begun
         self._said_in = player.setup.locale
 
-    def box_cleared(self, passage: Passage, is_last: bool) -> None:
+    def box_cleared(self, box: Box) -> None:
         if not self._has_begun:
-            self._begin(passage)
-        if is_last:
+            self._begin(box.lines[-1].passage)
+        if ends_passage(box):
             self._has_begun = self._is_live = False
             self.stop()
 
