@@ -9,7 +9,7 @@ from settext.core.errors import require
 from settext.layout.box import Box
 from settext.layout.passage import Passage
 from settext.runtime.dialogue import Dialogue, Listener
-from settext.runtime.player import Conversation, Said
+from settext.runtime.player import Conversation, Said, passage_up_to
 from settext.runtime.typist import ends_passage, typed_end
 from settext.runtime.voice import Voice
 
@@ -148,7 +148,8 @@ class Backlog(Sequence[Said], Listener):
                 return []
         passage, end = box.lines[-1].passage, typed_end(box)
         if not (self._live and self._live[0] is passage and self._live[1] == end):
-            self._live = passage, end, Said("said", _cut(passage, end), box.area.language)
+            typed = passage_up_to(passage, end) if end < len(passage.content) else passage
+            self._live = passage, end, Said("said", typed, box.area.language)
         return [self._live[2]]
 
     # It listens to the dialogue, so that what the host does with that directly is recorded too.
@@ -221,16 +222,4 @@ def _conversation_of(dialogue: Dialogue) -> Conversation:
     player, language = dialogue._player, dialogue._player.setup.area.language
     return player.conversation() or Conversation(
         [Said("said", it, language) for it in player.history.earlier(player.setup, None)], []
-    )
-
-
-def _cut(passage: Passage, end: int) -> Passage:
-    if end >= len(passage.content):
-        return passage
-    return passage._replace(
-        content=passage.content[:end],
-        runs=tuple(passage.runs_between(0, end)),
-        look=passage.look_before(end),
-        earlier_looks=tuple(each for each in passage.earlier_looks if each[0] < end),
-        marks=(),
     )

@@ -61,6 +61,18 @@ class Conversation(NamedTuple):
     """Those given while the live passage showed."""
 
 
+def passage_up_to(passage: Passage, end: int) -> Passage:
+    """Return the letters before an offset, without marks."""
+    content = passage.content[:end]
+    return passage._replace(
+        content=content,
+        runs=tuple(passage.runs_between(0, len(content))),
+        look=passage.look_before(len(content.rstrip())),
+        earlier_looks=tuple(each for each in passage.earlier_looks if each[0] < len(content)),
+        marks=(),
+    )
+
+
 class Player(ABC, Generic[_Position]):
     writer: Writer
     history: History

@@ -9,7 +9,7 @@ passage is left to be typed from its start, without the effects that have happen
 """
 
 import zlib
-from collections import ChainMap, Counter, defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ from settext.layout.passage import Look
 from settext.markup.binding import Binder
 from settext.markup.commands import COMMANDS
 from settext.markup.interpreter import begin, run_stretch
-from settext.markup.marks import Mark, OpenBubble, Wait, effect_name
+from settext.markup.marks import Mark, OpenBubble, Wait
 from settext.markup.setup import Placing, Setup
 from settext.markup.stage import Guide, Stage, StageCheckpoint
 from settext.markup.tokens import Token
@@ -32,6 +32,7 @@ from settext.markup.writer import PassageDraft
 from settext.runtime.checkpoint import Checkpoint
 from settext.runtime.options import untranslated
 from settext.runtime.player import Conversation, Said
+from settext.runtime.typist import Progress
 from settext.script.outline import masked
 
 Slot = tuple[str, Key | None]
@@ -301,7 +302,7 @@ class Replay(Trailing):
         stage, checkpoint, journal = self.stage, self._checkpoint, self._journal
         style, wrap_limit = stage.writer.style, stage.memory.wrap_limit
         stage.history.go_where(checkpoint.history, stage.setup, style, wrap_limit)
-        for mark in _take_out_effects(self.draft, checkpoint.progress.effects, stage):
+        for mark in _take_out_effects(self.draft, checkpoint.progress, stage):
             self._note(mark)
         for key, text in self._strings.items():
             if journal.is_own(key, state.strings.get(key)):
@@ -393,16 +394,9 @@ def _blank_at_once(stage: Stage, **arguments: Any) -> None:
     COMMANDS["blank"].run(stage, **arguments)
 
 
-def _take_out_effects(live: PassageDraft, happened: dict[str, int], stage: Stage) -> list[Mark]:
+def _take_out_effects(live: PassageDraft, progress: Progress, stage: Stage) -> list[Mark]:
     """Remove and return the marks that have happened. Drop the checkpoints that lie before them."""
-    left, kept, taken, end = Counter(happened), [], [], 0
-    for count, (offset, mark) in enumerate(live.marks, 1):
-        if (name := effect_name(mark)) and left[name]:
-            left[name] -= 1
-            taken.append(mark)
-            end = count
-        else:
-            kept.append((offset, mark))
+    taken = {at: live.marks[at][1] for at in progress.happened_among(live.marks)}
     if stage.writer.draft is live and not (
         live.checkpoints and live.checkpoints[-1].stop is stage.stop
     ):
@@ -411,13 +405,13 @@ def _take_out_effects(live: PassageDraft, happened: dict[str, int], stage: Stage
     past = [
         index
         for index, each in enumerate(checkpoints, 1)
-        if each.marks < end or (each.stop and each.stop is not stage.stop)
+        if each.marks <= max(taken, default=-1) or (each.stop and each.stop is not stage.stop)
     ]
     first = max(past, default=0)
     openings = [each for each in checkpoints[:first] if not each.runs and not each.stop]
-    live.marks = kept
+    live.marks = [each for at, each in enumerate(live.marks) if at not in taken]
     live.checkpoints = [each._replace(marks=ONLY_TO_REPLAY) for each in openings[-1:]]
     live.checkpoints += [
         each._replace(marks=each.marks - len(taken)) for each in checkpoints[first:]
     ]
-    return taken
+    return list(taken.values())

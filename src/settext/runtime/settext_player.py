@@ -28,7 +28,7 @@ from settext.markup.writer import PassageDraft
 from settext.runtime.assignments import state_from
 from settext.runtime.checkpoint import Checkpoint, Differences
 from settext.runtime.options import translated
-from settext.runtime.player import Conversation, Player
+from settext.runtime.player import Conversation, Player, passage_up_to
 from settext.runtime.replay import ONLY_TO_REPLAY, TRAILING, Journal, Replay, Trailing
 from settext.runtime.saves.schema import is_inserted
 from settext.runtime.saves.settext_position import SavedPosition
@@ -255,15 +255,9 @@ def _up_to(passage: Passage, place: StageCheckpoint) -> Passage:
     ends = len(passage.content), len(passage.runs), len(passage.marks)
     if passage.content and ends == (place.offset, place.runs, place.marks):
         return passage
-    content = passage.content[: place.offset]
-    return passage._replace(
-        content=content,
-        runs=passage.runs[: place.runs],
-        look=passage.look_before(len(content.rstrip())),
-        earlier_looks=tuple(each for each in passage.earlier_looks if each[0] < len(content)),
-        marks=passage.marks[: place.marks],
-        origin=passage.origin if content else "",
-    )
+    part, runs = passage_up_to(passage, place.offset), passage.runs[: place.runs]
+    origin = passage.origin if part.content else ""
+    return part._replace(runs=runs, marks=passage.marks[: place.marks], origin=origin)
 
 
 def _moved(offset: int, old: int, new: int) -> int:

@@ -7,7 +7,8 @@ the result does not depend on how time is sliced into frames.
 import math
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Container
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from itertools import pairwise
@@ -25,6 +26,7 @@ from settext.markup.marks import (
     SECONDS_PER_BUBBLE_LETTER,
     CloseBubbles,
     HistoryLock,
+    Mark,
     OpenBubble,
     Pause,
     SkipRule,
@@ -187,6 +189,14 @@ class Progress:
         if not self.awaited_bubbles:
             progress.due, progress.delay_is_forced = self.now, False
         return progress
+
+    def happened_among(self, marks: Iterable[tuple[int, Mark]]) -> Iterator[int]:
+        """Yield the positions of the effects that are over, among the marks of other words."""
+        left = Counter(self.effects)
+        for position, (_, mark) in enumerate(marks):
+            if (name := effect_name(mark)) and left[name]:
+                left[name] -= 1
+                yield position
 
 
 _fields_of_progress = attrgetter(*(each.name for each in fields(Progress)))

@@ -5,7 +5,7 @@ hold and `wait`, so whatever has an effect stands at its start, where typing has
 Variables therefore change at once, and the host's functions find them in the state.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple, Self
@@ -18,7 +18,7 @@ from settext.core.state import Change, State
 from settext.layout.box import Box, layout
 from settext.layout.passage import Look, Passage
 from settext.markup.events import Event, StoryCall
-from settext.markup.marks import Pause, PromptKind, Question, StopPoint, Wait, effect_name
+from settext.markup.marks import Pause, PromptKind, Question, StopPoint, Wait
 from settext.markup.setup import Placing, Setup
 from settext.markup.values import Role
 from settext.markup.writer import PassageDraft, Writer
@@ -275,7 +275,9 @@ class YarnPlayer(Player[YarnPosition]):
             history = ReadHistory(passages, showing, history.answers)
 
         if (live := said_again(shown, setup, role)) is not shown:
-            live = _without_events(live, Counter(progress.effects))
+            over = set(progress.happened_among(live.marks))
+            kept = (mark for at, mark in enumerate(live.marks) if at not in over)
+            live = live._replace(marks=tuple(kept))
         looks = [live.look_before(1) if live.origin else _NOBODY, *_looks_among(live.marks)]
         starts_again = changed.words and position.stop is not CATCHING_UP
         has_todays_looks = live.origin and (live is not shown or starts_again)
@@ -303,16 +305,6 @@ class YarnPlayer(Player[YarnPosition]):
         if starts_again:
             return player._go_on_in_other_words(checkpoint)
         return player._go_on_at_same_letter(checkpoint)
-
-
-def _without_events(passage: Passage, happened: Counter[str]) -> Passage:
-    kept = []
-    for offset, mark in passage.marks:
-        if (name := effect_name(mark)) and happened[name]:
-            happened[name] -= 1
-        else:
-            kept.append((offset, mark))
-    return passage._replace(marks=tuple(kept))
 
 
 def _looks_among(marks: Iterable[tuple[int, object]]) -> list[Look]:
