@@ -11,6 +11,7 @@ from typing import Any
 
 from settext.core.source import Markup, Source, Span
 from settext.core.stored import Data, filled, write_value
+from settext.layout.passage import Passage
 from settext.markup.tokens import FEED, Bar, CommandToken, Text, Token, untokenize
 from settext.runtime.saves import schema
 from settext.runtime.saves.lines import is_in_its_line, write_level, write_source, write_token
@@ -215,12 +216,9 @@ def _authors_spacing(before: Data, after: Data) -> float | None:
 def _id_of(run: Data | None) -> str:
     if run is None:
         return ""
-    source, start = run["span"]["source"], run["span"]["start"]
-    clears = re.findall(r"\|\s*(?:next|blank)\s*[|,]", source["text"][:start], re.IGNORECASE)
-    file, line = re.split(r"[/\\]", source["path"])[-1].rsplit(".", 1)[0], source["line_id"]
-    line = -line - 1 if isinstance(line, int) and line < 0 else line
-    prefix = "" if file.startswith("<") else f"{file}:"
-    return f"{prefix}{'' if line is None else line}#{len(clears) + 1}"
+    span = _span(run["span"])
+    source = span.source._replace(path=span.source.path.replace("\\", "/"))  # As saved on Windows.
+    return Passage("", (), origin=span._replace(source=source)).id
 
 
 _TOKENS: dict[str, type[Token]] = {"Text": Text, "Bar": Bar, "Command": CommandToken}

@@ -35,7 +35,7 @@ def write_position(checkpoint: Checkpoint[YarnPosition], codecs: Codecs) -> Data
     assert isinstance(history, ReadHistory)
     stop, offer, choices = position.stop, position.offer, history.answers
     said = [*checkpoint.passages, *history.passages, *(label for _, label in choices)]
-    shown = [*map(_id_of, said), *(it.line.id for it in (offer.options if offer else ()))]
+    shown = [*(it.id for it in said), *(it.line.id for it in (offer.options if offer else ()))]
     story, left = story_of(checkpoint.setup), Counter(position.left)
     return filled(
         {
@@ -59,7 +59,7 @@ def resume(
     assert isinstance(history, ReadHistory)
     held = codecs.event.read(data["held"]) if "held" in data else None
     choices = *history.answers, *pairs_of(PLAIN, codecs.passage).read(data.get("choices", ()))
-    kind, place, in_box = data.get("stop"), data["position"], (_id_of(live), data.get("line"))
+    kind, place, in_box = data.get("stop"), data["position"], (live.id, data.get("line"))
     try:
         position, left, ids = places.find(story, place, *in_box)
     except LostPlaceError:
@@ -110,10 +110,6 @@ def resume(
     checkpoint = replace(checkpoint, position=found, passages=(renamed(live),), history=history)
     Variables(state).declare(story)
     return YarnPlayer.resume(checkpoint, setup, state, changed)
-
-
-def _id_of(passage: Passage) -> str:
-    return passage.origin.id if isinstance(passage.origin, StoryLine) else ""
 
 
 def _write_offer(offer: Offer) -> Data:
