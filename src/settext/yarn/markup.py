@@ -309,7 +309,14 @@ class _Writer:
             return {"seconds_per_letter": self.base.seconds_per_letter / max(factor, _SLOWEST)}
         elif name in STYLE_TAGS:
             return tag_changes(name, text_of(properties.get(name, "")))
-        return style_changes(name, properties)
+        elif name == "glitchy":
+            return {"glitchy": 2 if properties.get(name) == 2 else 1}
+        elif name in ("color", "colour"):
+            return {"color": _color(_needed(name, name, properties))}
+        elif name == "size":
+            scale = _scale(name, _needed(name, name, properties))
+            return {"size_x": scale, "size_y": scale}
+        return {_SWITCHES[name]: True} if name in _SWITCHES else {}
 
     def _begin(self, marker: Marker) -> None:
         properties = {name: self._typed(each) for name, each in marker.properties.items()}
@@ -443,20 +450,6 @@ def expression_changes(
     return changes
 
 
-def style_changes(name: str, properties: Properties) -> dict[str, Any]:
-    """Return the fields of `Style` that a marker sets; none if it is no style."""
-    if name in _SWITCHES:
-        return {_SWITCHES[name]: True}
-    if name == "glitchy":
-        return {"glitchy": 2 if properties.get(name) == 2 else 1}
-    if name in ("color", "colour"):
-        return {"color": _color(_needed(name, name, properties))}
-    if name == "size":
-        scale = _scale(name, _needed(name, name, properties))
-        return {"size_x": scale, "size_y": scale}
-    return {}
-
-
 def tag_changes(name: str, value: str) -> dict[str, Any]:
     """Return the fields of `Style` that one of `STYLE_TAGS` sets; none if its value is unusable."""
     name, value = name.strip("<>"), value.lower()
@@ -464,7 +457,7 @@ def tag_changes(name: str, value: str) -> dict[str, Any]:
         code = _UNITY_COLORS.get(value, value)
         return {"color": color} if code.startswith("#") and (color := read_color(code)) else {}
     if name != "size":
-        return style_changes(name, {})
+        return {_SWITCHES[name]: True}
     if not (size := _UNITY_SIZE.fullmatch(value[:_LARGEST_SCALE])):
         return {}
     sign, digits, unit = size.groups()

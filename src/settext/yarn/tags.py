@@ -54,10 +54,9 @@ def tags_of(line: tree.Line, story: tree.Story) -> LineTags:
         seconds = None
         faults.append(f"#timeout takes seconds from {_SHORTEST_TIMEOUT}, not {excerpt(timeout)!r}")
 
-    name = line.tag("input")
+    name = asked.name if (asked := tree.variable_set_by(line)) else None
     variable = story.declarations.get(name or "")
-    if name is not None and not name.isidentifier():
-        name = None
+    if not name and line.tag("input") is not None:
         faults.append("#input takes a variable's name without its $, as in #input:name")
     elif variable and (variable.formula or variable.type not in (tree.STRING, tree.NUMBER)):
         name = None
