@@ -158,7 +158,7 @@ class Backlog(Sequence[Said], Listener):
         """End the conversation so far, and go on with another. Return what that has had already."""
         record = _conversation_of(dialogue)
         if self._dialogue:
-            self._dialogue._listener = None
+            self._dialogue._listener = Listener()
         dialogue._listener = self
         self._voice.follow(dialogue, resumes=dialogue._is_loaded)
         for entry in (*self._typed(), *self._answers):

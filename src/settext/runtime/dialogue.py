@@ -51,7 +51,7 @@ def checked_choice_time(factor: float) -> float:
 
 
 class Listener:
-    """Hears of each as it happens, whoever drives the dialogue."""
+    """Hears of each as it happens, whoever drives the dialogue. By itself it does nothing."""
 
     def box_cleared(self, box: Box) -> None: ...
 
@@ -91,7 +91,7 @@ class Dialogue:
 
     def _start(self, player: Player[Any], *, is_loaded: bool) -> None:
         self._player, self._is_loaded = player, is_loaded
-        self._listener: Listener | None = None
+        self._listener = Listener()
         self._told = 0
         """How much of the log the listener has had."""
         self._past_box: Box | None = None
@@ -354,7 +354,7 @@ class Dialogue:
         log = self._player.log
         untold, self._told = log[self._told :], len(log)
         for entry in untold:
-            if self._listener is not None and isinstance(entry, Box):
+            if isinstance(entry, Box):
                 self._listener.box_cleared(entry)
 
     def _pass(self, answer: object = None, at: float | None = None) -> None:
@@ -362,7 +362,7 @@ class Dialogue:
         self._touch()
         player = self._player
         stop, language, prompt = player.stop, player.setup.area.language, self.prompt
-        if stop and stop.question and prompt and self._listener is not None:
+        if stop and stop.question and prompt:
             shown = stop.question.labels[: len(prompt.labels)]
             if said := Said.answering(shown, answer, language):
                 self._listener.answered(said)
@@ -459,8 +459,7 @@ class Dialogue:
         self._player, undone = rollback.take_back(self._player)
         self._touch()
         self._past_box, self._input, self._told = None, PromptInput(), len(self._player.log)
-        if self._listener is not None:
-            self._listener.rolled_back()
+        self._listener.rolled_back()
         return undone
 
     def _without_host(self) -> Self:
@@ -526,7 +525,7 @@ class Dialogue:
             old.setup = setup
         self._touch()
         self._past_box = None
-        if is_reworded and self._listener is not None:
+        if is_reworded:
             self._listener.reworded()
 
     def save(self) -> str:
