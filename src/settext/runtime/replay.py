@@ -9,7 +9,7 @@ passage is left to be typed from its start, without the effects that have happen
 """
 
 import zlib
-from collections import ChainMap, defaultdict
+from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -244,8 +244,8 @@ class Replay(Trailing):
         self._strings: dict[Key, str] = {}
         self.bubbles: dict[int, OpenBubble] = {}
         self.fault: SetTextError | None = None
-        self._answers: defaultdict[int, list[Said]] = defaultdict(list)
-        """By the number of clearings before them."""
+        self.conversation = Conversation([], [])
+        """Up to `draft`."""
         self.handlers = {"blank": self._blank}
         self._checkpoint, self._journal = checkpoint, journal
         self._stretches = {stretch.moment: stretch for stretch in journal.stretches}
@@ -259,7 +259,7 @@ class Replay(Trailing):
         self.stage.keeps_checkpoints, self.stage.guide = True, self
         self.look = self.stage.writer.look
         """At the start of `draft`."""
-        self._first = self.draft = self.stage.writer.draft
+        self.draft = self.stage.writer.draft
         """The passage that has been caught up with, which in the end is the live one."""
 
     def arrives(self) -> bool:
@@ -284,18 +284,9 @@ class Replay(Trailing):
                 stage.state = Pending(self._state)
                 question = stage.stop.question
                 if said := question and Said.answering(question.labels, stretch.answer, language):
-                    self._answers[self._clearings].append(said)
+                    self.conversation.answers.append(said)
             self._run(stretch and stretch.answer)
         return self._clearings == self._checkpoint.progress.clearings and self._meets_trail()
-
-    def conversation(self) -> Conversation:
-        earlier, draft, clearings = [], self._first, 0
-        while draft is not self.draft and draft.following:
-            if (passage := draft.passage()).content.strip():
-                earlier.append(Said("said", passage, self.stage.setup.area.language))
-            earlier += self._answers[clearings]
-            draft, clearings = draft.following, clearings + 1
-        return Conversation(earlier, self._answers[clearings])
 
     def hand_over(self, state: State) -> None:
         """Make the stage fit to play on, and put the strings that it set into the new words."""
@@ -348,13 +339,16 @@ class Replay(Trailing):
     def _catch_up(self) -> None:
         """Put away the passages that typing has left behind."""
         while self.draft.following and self._clearings < self._checkpoint.progress.clearings:
-            draft = self.draft
+            draft, (earlier, answers) = self.draft, self.conversation
             self._note_marks()
             self.look = next(
                 (mark for _, mark in reversed(draft.marks) if isinstance(mark, Look)), self.look
             )
             if draft.look:
-                self.stage.history.keep_passage(draft.passage())
+                self.stage.history.keep_passage(passage := draft.passage())
+                earlier.append(Said("said", passage, self.stage.setup.area.language))
+            earlier += answers
+            answers.clear()
             assert draft.following
             self.draft, self._marks_noted = draft.following, 0
             self._clearings += 1

@@ -123,7 +123,7 @@ class SetTextPlayer(Player[SetTextPosition]):
         checkpoint = self.checkpoint()
         journal = checkpoint.position.journal
         replay = journal and Replay(checkpoint, journal, self.setup, self.state)
-        return replay.conversation() if replay and replay.arrives() else None
+        return replay.conversation if replay and replay.arrives() else None
 
     def checkpoint(self) -> Checkpoint[SetTextPosition]:
         typist, drafts = self.typist, [self.typist.draft]
