@@ -345,6 +345,20 @@ def test_a_variable_is_compared_with_another_as_in_play(explored, text, unreache
     assert explored(text, name="s.toml", settings=settings)["texts"] == unreached
 
 
+def test_a_count_that_no_argument_names_rules_no_line_out():
+    lines = ["|librarybook||librarybook||checkvar,15,5,1|", "Five."]
+    assert explore(Script(lines), starts=[0], rules="game").unreached == []
+
+
+@pytest.mark.parametrize(
+    ("command", "slot"), [("librarybook", 15), ("completequest,1", 47), ("giveitem,3,0,3", 14)]
+)
+def test_a_loop_of_such_a_count_ends_complete(command, slot):
+    loop = f"|checkvar,{slot},3,1||checkvar,{slot},-1,2||next||goto,0|"
+    found = explore(Script([f"|{command}||goto,3|", "Three.", "Never.", loop]), states=500)
+    assert (found.complete, [line.text for line in found.unreached]) == (True, ["Never."])
+
+
 def test_bad_input_is_refused(cli, tmp_path):
     (tmp_path / "story.yarn").write_text(story("{dice(6)}"))
     for flags in (["--states", "0"], ["--start", "Strat"]):

@@ -94,6 +94,8 @@ class SetTextStepper:
             hints = [it for it in given.values() if type(it) is int and action == "checksum"]
             for name in read:
                 uses.compare(name, hints + [9501] * (action == "termacadecheck"), exactly=False)
+        if call.spec.counts is not None:
+            uses.count(("vars", call.spec.counts), 1)
         if action == "checkregional":
             uses.compare(("regional_flags", given["slot"]), ())
 

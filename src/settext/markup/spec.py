@@ -89,6 +89,8 @@ class CommandSpec:
     reads: str = ""
     sets: str = ""
     """The values that it uses though no argument names them, such as `flag.31 var.0`."""
+    counts: int | None = None
+    """The variable to which it adds one, though no argument names it."""
     presets: Mapping[str, object] = field(default_factory=dict)
     """Arguments that the name itself implies."""
     exact: bool = False

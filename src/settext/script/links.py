@@ -326,6 +326,8 @@ def implied_by(call: BoundCommand) -> Iterator[tuple[str, Key, bool]]:
     for names, sets in (call.spec.sets, True), (call.spec.reads, False):
         for bank, _, key in (name.partition(".") for name in names.split()):
             yield bank, int(key), sets
+    if call.spec.counts is not None:
+        yield "var", call.spec.counts, True
     if action == "flagvalue" and isinstance(arguments["slot"], VariableRef):
         yield "flag", ANY, False
     elif action == "pickitem":

@@ -191,7 +191,8 @@ def additemtoss(stage: Stage, kind: int, item: Key) -> None:
     "kind:-1..3 item:id[gift] line:line entity:entity[number]=-1",
     delivery=Delivery.HOLD,
     reads="flag.31",
-    sets="var.0 var.10 string.0 string.1 var.14 flag.31",
+    sets="var.0 var.10 string.0 string.1 flag.31",
+    counts=_CRYSTAL_BERRIES_VAR,
 )
 def giveitem(stage: Stage, /, **arguments: Key) -> None:
     """Presents money (-1), an item (0), a key item (1), a medal (2) or a crystal berry (3), then
@@ -292,7 +293,7 @@ def activateselectedquest(stage: Stage, quest: Key) -> None:
     stage.set("flags", _QUESTS_SEEN_FLAG, True)
 
 
-@BELONGINGS.command("quest:id[quest]", sets="var.47")
+@BELONGINGS.command("quest:id[quest]", counts=_QUESTS_DONE_VAR)
 def completequest(stage: Stage, quest: Key) -> None:
     """Completes a quest, and counts it in variable 47."""
     stage.set("quests", quest, COMPLETED)
@@ -308,7 +309,7 @@ def takeopenquests(stage: Stage) -> None:
             stage.set("quests", quest, TAKEN)
 
 
-@BELONGINGS.command(delivery=Delivery.EVENT, sets="var.15")
+@BELONGINGS.command(delivery=Delivery.EVENT, counts=LORE_BOOKS_VAR)
 def librarybook(stage: Stage) -> None:
     """Counts a lore book in variable 15."""
     add_to_variable(stage, LORE_BOOKS_VAR, 1)
