@@ -230,6 +230,26 @@ def test_one_region_may_fall_back_on_another_in_play_but_is_never_merged_with_it
     assert "cannot be merged" in cli("build", "a.txt", "a.po", "b.po", "-o", "b.txt").err
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "is_merged"),
+    [
+        *(("pl", "pl_PL", True), ("pl-PL", "pl", True), ("pt", "pt-BR", True)),
+        *(("zh-Hant", "zh-Hant-TW", True), ("zh", "zh-CN", True)),
+        *(("zh", "zh-TW", False), ("sr", "sr@latin", False), ("pl", "cs", False)),
+    ],
+)
+def test_a_language_is_merged_with_a_region_that_writes_it_alike(cli, first, second, is_merged):
+    for path, language in ("a.po", first), ("b.po", second):
+        extract(cli, path, ["Hello."], "--language", language)
+    translate("b.po", "Hej.")
+    result = cli("extract", "a.txt", "-o", "a.po", "--from", "b.po")
+    assert ("cannot be merged" not in result.err) == is_merged
+    assert records("a.po")[0].translation == "Hej." * is_merged
+    if is_merged:
+        assert cli("extract", "a.txt", "-o", "b.po", "--language", first).status == 0
+        assert wrap(Script.load("a.txt")[0], catalog=["a.po", "b.po"])[0].text == "Hej."
+
+
 def test_a_part_is_built_though_only_other_files_are_translated(cli):
     write({"en/CommonDialogue.txt": ["Hello."], "en/Maps/Mill.txt": ["It turns.|next|Good."]})
     cli("extract", "en", "-o", "pl.po", "--language", "pl")

@@ -18,7 +18,7 @@ from settext.cli.options import (
 from settext.cli.output import note, progress, report, say, say_json
 from settext.core.errors import FileError, SetTextError, UsageError, count, first_few
 from settext.core.files import read_bytes, real_path, write_atomically
-from settext.core.languages import language_fault, language_tag, standard_tag
+from settext.core.languages import goes_with, language_fault, language_tag, standard_tag
 from settext.core.lists import grouped
 from settext.core.source import Place, Span
 from settext.markup.setup import Setup
@@ -187,7 +187,7 @@ def _language(wanted: str | None, file: CatalogFile, path: str) -> str | None:
         return file.language
     if fault := language_fault(tag := language_tag(wanted)):
         raise UsageError(fault)
-    if file.language and language_tag(file.language) == tag:
+    if file.language and goes_with(language_tag(file.language), tag):
         return file.language
     # Yarn Spinner exports every table under the base language.
     is_exported = file.is_table and language_tag(file.language or "") == "en"

@@ -47,6 +47,17 @@ def language_tag(language: str | int) -> str:
     return tag
 
 
+def goes_with(one: str, other: str) -> bool:
+    """Whether one tag only adds to the other, as `pt-BR` does to `pt`, and keeps its script."""
+    tags = (language_tag(it) if it.isdigit() else standard_tag(it) for it in (one, other))
+    wide, narrow = sorted(tags, key=len)
+    if not narrow.startswith(f"{wide}-"):
+        return wide == narrow
+    import icu
+
+    return len({icu.Locale(it).addLikelySubtags().getScript() for it in (wide, narrow)}) == 1
+
+
 def for_language(by_tag: Mapping[str, _T], language: str) -> _T | None:
     """Return what is given for a language, or else for a wider one: `zh` serves `zh-tw`."""
     tag = language.lower()

@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 
 from settext.core.errors import FileError, UsageError, refusal
 from settext.core.files import how_to_get, located, read_bytes, stamp_of
-from settext.core.languages import language_tag
+from settext.core.languages import goes_with, language_tag
 from settext.core.source import Place
 from settext.markup.tokens import COMMAND
 from settext.script.outline import digest
@@ -128,7 +128,7 @@ def _joined(catalogs: tuple[Catalog, ...]) -> Catalog:
         if each.is_table != catalogs[0].is_table:
             cause = "Yarn Spinner's string tables cannot be in one list with other catalogs"
             raise UsageError(cause, Place(each.path))
-        if language and each.language and each.language != language:
+        if language and each.language and not goes_with(language, each.language):
             cause = f"it is in {each.language}, and an earlier catalog of the list in {language}"
             raise UsageError(cause, Place(each.path))
     # Scripts share their speakers. Of equal entries the last counts, so the usable ones go there.

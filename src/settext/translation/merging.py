@@ -13,7 +13,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from settext.core.errors import FileError
-from settext.core.languages import language_tag, standard_tag
+from settext.core.languages import goes_with
 from settext.core.source import LINE_END, Place
 from settext.translation.catalog import Catalog, CatalogFile, Entry, is_name_id
 from settext.translation.files import in_pages
@@ -87,11 +87,9 @@ def with_distinct_ids(entries: Sequence[Entry]) -> list[Entry]:
 def common_language(language: str | None, catalogs: Sequence[Catalog]) -> str | None:
     """Refuse a catalog in another language. `pt` goes with `pt-BR`, but `pt-PT` does not."""
     for each in catalogs:
-        if language and each.locale:
-            tags = sorted((standard_tag(it).lower() for it in (language, each.locale)), key=len)
-            if language_tag(language) != each.language or ("-" in tags[0] and tags[0] != tags[1]):
-                cause = f"it is in {each.locale}, so it cannot be merged with {language}"
-                raise FileError(cause, Place(each.path))
+        if language and each.locale and not goes_with(language, each.locale):
+            cause = f"it is in {each.locale}, so it cannot be merged with {language}"
+            raise FileError(cause, Place(each.path))
         if each.locale and len(each.locale) > len(language or ""):
             language = each.locale
     return language
