@@ -250,6 +250,21 @@ def test_a_language_is_merged_with_a_region_that_writes_it_alike(cli, first, sec
         assert wrap(Script.load("a.txt")[0], catalog=["a.po", "b.po"])[0].text == "Hej."
 
 
+@pytest.mark.parametrize(
+    ("name", "lines", "start", "faulty"),
+    [
+        ("a.txt", ["Hello."], 0, "Hej |var,3|."),
+        ("a.yarn", ["title: Start", "---", "Hello. #line:a", "==="], "Start", "Hej {3}."),
+    ],
+)
+def test_a_faulty_translation_gives_way_to_the_next_catalogs(cli, name, lines, start, faulty):
+    write({name: lines})
+    for path, words in ("a.po", faulty), ("b.po", "Cześć."):
+        cli("extract", name, "-o", path, "--language", "pl")
+        translate(path, words)
+    assert wrap(Script.load(name)[start], catalog=["a.po", "b.po"])[0].text == "Cześć."
+
+
 def test_a_part_is_built_though_only_other_files_are_translated(cli):
     write({"en/CommonDialogue.txt": ["Hello."], "en/Maps/Mill.txt": ["It turns.|next|Good."]})
     cli("extract", "en", "-o", "pl.po", "--language", "pl")

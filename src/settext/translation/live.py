@@ -8,7 +8,7 @@ from settext.core.errors import SetTextError
 from settext.core.source import Key, Place, Source
 from settext.markup.binding import Binder
 from settext.script.script import Script
-from settext.translation.applying import Applied, Replacer, apply_translations
+from settext.translation.applying import Applied, Replacer, apply_translations, wording
 from settext.translation.catalog import Catalog
 from settext.translation.pairing import PairedCatalog, files_of, paired
 from settext.translation.units import Unit, file_name, units_in_line, units_of
@@ -85,7 +85,9 @@ class TranslatedScript(Script):
     def _translation_of(self, unit: Unit) -> str | None:
         if not self._paired:
             return self._catalog.translation_of_words(unit.text)
-        return next(filter(None, (each.translation_at(unit.id) for each in self._paired)), None)
+        *first, last = (each.translation_at(unit.id) for each in self._paired)
+        sound = (it for it in first if it and not wording(unit, it, self._binder).errors)
+        return next(sound, last)
 
     def neighbour(self, key: str) -> Script | None:
         other = self.original.neighbour(key)
