@@ -343,3 +343,11 @@ def test_many_namesakes_take_work_in_proportion(cli):
 
     work(1)
     assert work(80) < 4.5 * work(20)
+
+
+def test_a_speaker_in_common_makes_no_catalog_another_script_s(cli):
+    write({"a.toml": ['start = "|tail,Mira|It turns."'], "b.toml": ['shop = "|tail,Mira|Tea?"']})
+    cli("extract", "a.toml", "-o", "pl.po", "--language", "pl")
+    translate("pl.po", "Mirka", "Obraca.")
+    assert "is that its source?" in cli("build", "b.toml", "pl.po", "-o", "pl.toml").err
+    assert "is that its source?" in cli("check", "pl.po", "--against", "b.toml").err

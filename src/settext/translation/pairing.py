@@ -97,8 +97,12 @@ class PairedCatalog(Catalog):
         shared = (
             then == now or not it.is_reworded or file_of(then) == file_of(now) != ""
             for then, now, it in found
+            if not is_name_id(now)
         )
-        return any(shared) or all(each.is_obsolete for each in self.entries)
+        # The scripts of a game share their speakers, who thus count only if no id names a file.
+        has_speaker = any(map(is_name_id, self.partners))
+        is_empty = all(each.is_obsolete for each in self.entries)
+        return any(shared) or is_empty or (has_speaker and not files_of(self))
 
     def unused(self) -> dict[int, Entry]:
         """Return the translations that no unit has, by their indices."""
