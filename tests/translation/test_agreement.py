@@ -351,3 +351,12 @@ def test_a_speaker_in_common_makes_no_catalog_another_script_s(cli):
     translate("pl.po", "Mirka", "Obraca.")
     assert "is that its source?" in cli("build", "b.toml", "pl.po", "-o", "pl.toml").err
     assert "is that its source?" in cli("check", "pl.po", "--against", "b.toml").err
+
+
+def test_a_catalog_is_its_file_s_though_no_line_is_left(cli):
+    write({"a.toml": ['start = "It turns."']})
+    cli("extract", "a.toml", "-o", "pl.po", "--language", "pl")
+    translate("pl.po", "Obraca.")
+    write({"a.toml": ['shop = "Welcome.|next|Tea?"']})
+    assert "no longer has 'It turns.'" in cli("check", "pl.po", "--against", "a.toml").out
+    assert Translator("pl.po", "a.toml").counts() == {"missing": 2, "outdated": 1}

@@ -226,7 +226,7 @@ def _check_catalog(
     request = SourceRequest(against, layout_options(arguments), arguments.encoding, arguments.base)
     source = source_of_catalog(request, file)
     catalog = source.paired(file.catalog_of(in_pages(file.entries)))
-    if not catalog.is_related:
+    if not source.is_source_of(catalog):
         cause = f"none of its entries is of words in {arguments.against}; is that its source?"
         plain = "none of its texts is in the source that it was compared with"
         raise FileError(cause, Place(catalog.path), plain=plain)

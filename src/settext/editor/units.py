@@ -320,7 +320,7 @@ class CatalogOpener:
         units = Units(file, self)
         if not self.source.units:
             raise FileError("it has no words to translate", Place(str(self.request.path)))
-        if not units.catalog.is_related:
+        if not self.source.is_source_of(units.catalog):
             names = (each.file for each in file.entries if each.file and not each.is_obsolete)
             files = ", ".join([*dict.fromkeys(names)][:3])
             cause = (
