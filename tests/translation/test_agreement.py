@@ -360,3 +360,12 @@ def test_a_catalog_is_its_file_s_though_no_line_is_left(cli):
     write({"a.toml": ['shop = "Welcome.|next|Tea?"']})
     assert "no longer has 'It turns.'" in cli("check", "pl.po", "--against", "a.toml").out
     assert Translator("pl.po", "a.toml").counts() == {"missing": 2, "outdated": 1}
+
+
+def test_a_part_stays_one_when_all_its_words_have_changed(cli):
+    write({"en/a.toml": ['start = "Hello."'], "en/town/b.toml": ['start = "It turns."']})
+    cli("extract", "en/town", "-o", "pl.po", "--language", "pl")
+    translate("pl.po", "Obraca.")
+    write({"en/town/b.toml": ['start = "Welcome.|next|Tea?"']})
+    out = cli("check", "pl.po", "--against", "en", "--each").out
+    assert "leaves out a.toml\n" in out and "Hello" not in out

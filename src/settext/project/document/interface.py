@@ -424,6 +424,10 @@ class CatalogSource(Protocol):
         files = {it.id: it.file for it in self.units if not is_name_id(it.id)}
         names, entries = set(files.values()), catalog.entries
         covered = names & {it.file for it in entries if not (it.is_obsolete or is_name_id(it.id))}
+        # The entries may name their files from another folder, which changes no id.
+        elsewhere = (it.id for it in entries if not (it.is_obsolete or it.file in names))
+        if named := {file_of(id) for id in elsewhere if not is_name_id(id)} - {""}:
+            covered |= {file for id, file in files.items() if file_of(id) in named}
         for id, partner in catalog.partners.items():
             # A file was renamed, or a sheet has lost its places.
             is_lost = not (it := entries[partner.entry]).is_obsolete and it.file not in names
