@@ -82,6 +82,8 @@ def test_the_files_that_a_game_names_are_shipped(tmp_path, code, expected):
         ("lines.txt", "水車|next|小屋".encode("shift_jis"), True),
         ("lines.txt", "Może już?|next|Też nie.".encode("utf-16"), True),
         ("lines.txt", "Run!|boom,3|", True),
+        ("lines.txt", "Take it.|dropKey,1|", True),
+        ("lines.txt", "Run!|Boom,3| Faster!|Boom,4| Duck!|Boom,5| Phew.|next|Safe.", True),
         ("lines.toml", 'start = "Hello."', True),
         ("widths.json", '{"widths": {"a": 0.3}}', True),
         ("users.txt", "pip|swordfish|2024", False),
@@ -94,7 +96,7 @@ def test_the_files_that_a_game_names_are_shipped(tmp_path, code, expected):
 )
 def test_scripts_are_told_from_other_files_as_the_tools_do(tmp_path, name, content, is_shipped):
     write(tmp_path, {name: content})
-    code = f"show(load('{name}'), commands={{'boom': Boom}})"
+    code = f"show(load('{name}'), commands={{'boom': Boom, 'dropKey': Drop}})"
     assert (name in shipped(tmp_path, code)) == is_shipped
 
 

@@ -130,8 +130,11 @@ def _is_script(file: Path, names: set[str]) -> bool:
                 return True
             text = "\n".join(strings_in(lines))
     # Commands that only the game's code declares are among its strings.
-    own = names.intersection(re.findall(r"\|([a-z]\w*)", text))
-    if suffix in WORDED and holds_commands(text, {*COMMANDS, *RICH_COMMANDS, *own}):
+    # A capitalised word may be one by chance, so it counts only beside a command of ours.
+    words, known = re.findall(r"\|(\w+)", text), {*COMMANDS, *RICH_COMMANDS}
+    has_ours = any(word.lower() in known for word in words)
+    own = names.intersection(word.lower() for word in words if has_ours or word[0].islower())
+    if suffix in WORDED and holds_commands(text, known | own):
         return True
     return not ScriptFinder(Loader(), ()).reason_against(file, folder_around(file), False, text)
 
