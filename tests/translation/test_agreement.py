@@ -369,3 +369,11 @@ def test_a_part_stays_one_when_all_its_words_have_changed(cli):
     write({"en/town/b.toml": ['start = "Welcome.|next|Tea?"']})
     out = cli("check", "pl.po", "--against", "en", "--each").out
     assert "leaves out a.toml\n" in out and "Hello" not in out
+
+
+def test_a_catalog_is_its_file_s_though_that_has_no_words_left(cli):
+    write({"a.toml": ['start = "It turns."']})
+    cli("extract", "a.toml", "-o", "pl.po", "--language", "pl")
+    translate("pl.po", "Obraca.")
+    write({"a.toml": ['start = "|end|"']})
+    assert "no longer has 'It turns.'" in cli("check", "pl.po", "--against", "a.toml").out

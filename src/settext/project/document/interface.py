@@ -38,7 +38,7 @@ from settext.script.script import Script
 from settext.script.settings import Settings
 from settext.translation.catalog import NAME_PREFIX, Catalog, Entry, TranslatorNotes, is_name_id
 from settext.translation.glossary import PLAIN, Glossary, word_counts
-from settext.translation.pairing import PairedCatalog, Partner, Texts, file_of, files_of
+from settext.translation.pairing import PairedCatalog, Partner, Texts, file_of
 
 Outline = Mapping[str, str | None]
 """What each text of a file is known by, in order and by id. None if that was not kept."""
@@ -411,8 +411,7 @@ class CatalogSource(Protocol):
 
     def is_source_of(self, catalog: PairedCatalog) -> bool:
         """A file that the ids name is their source, even if none of its words is left."""
-        ours = filter(None, (file_of(it.id) for it in self.units))
-        return catalog.is_related or not files_of(catalog).isdisjoint(ours)
+        return catalog.is_related
 
     def ids_in(self, files: Collection[str]) -> set[str]:
         """Return those of a part: its files' units, and the names of who speaks there."""

@@ -196,8 +196,15 @@ class SetTextSource(CatalogSource):
     def importable(self) -> list[Setup]:
         return [each.source for each in self._all]
 
+    @cached_property
+    def _id_prefixes(self) -> set[str]:
+        return {file_name(each.source.script).lower() for each in self._all}
+
+    def is_source_of(self, catalog: PairedCatalog) -> bool:
+        return catalog.is_related or not files_of(catalog).isdisjoint(self._id_prefixes)
+
     def outdated(self, catalog: PairedCatalog) -> dict[int, Entry]:
-        unused, ours = catalog.unused(), {file_name(it.source.script).lower() for it in self._all}
+        unused, ours = catalog.unused(), self._id_prefixes
         if self._is_whole or not unused or files_of(catalog) <= ours:
             return unused
         # The catalog's other files would have their speakers too.
