@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from functools import partial
 from math import ceil, inf
 
+from settext.core.languages import UNSPACED
 from settext.fonts.font import boundaries
 from settext.layout.box import TOLERANCE
 from settext.layout.measure import Fragments
@@ -124,7 +125,8 @@ SHORT = 0.25
 
 _FROWN_ON_ONE_LETTER = {"be", "bg", "cs", "hr", "pl", "ru", "sk", "sl", "sr", "uk"}
 _ONE_LETTER_WORD = re.compile(r"(?<![^\s(«„“\"])[^\W\d_] +")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]")
+# Compiled on first use, since its ranges would add 2 ms to every start.
+_UNSPACED = rf"[{UNSPACED}\u3000-\u30fb\uff00-\uffef]"
 
 
 @dataclass(slots=True)
@@ -147,7 +149,7 @@ def prices(
     words: Sequence[int]
     if are_words:
         words = range(len(ends))
-    elif not text.isascii() and _UNSPACED.search(text):
+    elif not text.isascii() and re.search(_UNSPACED, text):
         word_ends, words = set(boundaries(text, "Word", language)), [count := 0]
         for end in ends[1:-1]:
             if end not in word_ends:
