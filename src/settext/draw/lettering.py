@@ -121,7 +121,8 @@ class _Orbit:
 
     def poses(self, letters: Blits, turns: Sequence[int]) -> list[tuple[Blit, ...]]:
         """Return where the letters are at each step. Those with equal `turns` move as one."""
-        at_stops = zip(*(shifted(letters, x, y) for x, y in self._stops), strict=True)
+        moved = (shifted(letters, x, y) if x or y else letters for x, y in self._stops)
+        at_stops = zip(*moved, strict=True)
         in_order = [self._starting_at(self.lead * turn % self._steps) for turn in turns]
         return list(zip(*map(call, in_order, at_stops), strict=True))
 
