@@ -121,7 +121,9 @@ class Binder:
         """The recent commands, by how they are written."""
         self._can_lead = lru_cache(maxsize=512)(self._has_leading_kind)
         self._tokens: dict[Source, list[Token]] = {}
-        self._bars = BarReader(self.commands, self._binds, dialect.literal_bars)
+        self._bars = BarReader(
+            self.commands, lambda it: bool(self._sound_call(it)), dialect.literal_bars
+        )
 
     def tokenize(self, text: str, span: Span | None = None) -> list[Token]:
         try:
@@ -188,8 +190,7 @@ class Binder:
             command = next(in_turn, "")
             offset += len(letters)
             may_lead = "," in command and self._can_lead(command.partition(",")[0])
-            if may_lead and self._binds(command):
-                call = self._bind_text(with_bars(command))
+            if may_lead and (call := self._sound_call(command)):
                 for _, part, at in call.parts(_LEADING_KINDS):
                     if call.leads_to(part):
                         yield offset, part, at
@@ -200,12 +201,11 @@ class Binder:
         forms = spec.forms if spec else ()
         return any(each.kind in _LEADING_KINDS for form in forms for each in form)
 
-    def _binds(self, command: str) -> bool:
+    def _sound_call(self, command: str) -> BoundCommand | None:
         try:
-            self._bind_text(with_bars(command))
+            return self._bind_text(with_bars(command))
         except SetTextError:
-            return False
-        return True
+            return None
 
     def _bind_text(self, text: str) -> BoundCommand:
         if not (call := self.calls.get(text)):
