@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from settext.bugfables.limits import not_shown
@@ -135,16 +135,13 @@ def counterparts(
 def decimal_comma(ours: BoundToken, theirs: BoundToken | None) -> Errors:
     """Find a parameter that is really the decimals of the source's number."""
     mine, wanted = [each.strip() for each in ours.arguments], theirs.arguments if theirs else []
-    differing = (at for at, each in enumerate(wanted) if mine[at] != each)
-    for at in islice(differing, 1) if len(mine) > len(wanted) else ():
-        if (
-            ".".join(halves := mine[at : at + 2]) == wanted[at]
-            and read_decimal(wanted[at]) is not None
-        ):
-            yield (
-                ours.comma_before(at + 1),
-                f"this comma makes two parameters of {','.join(halves)}",
-            )
+    if len(mine) <= len(wanted):
+        return
+    at = next((at for at, each in enumerate(wanted) if mine[at] != each), None)
+    if at is None or read_decimal(wanted[at]) is None:
+        return
+    if ".".join(halves := mine[at : at + 2]) == wanted[at]:
+        yield ours.comma_before(at + 1), f"this comma makes two parameters of {','.join(halves)}"
 
 
 def _numbers(numbers: list[tuple[int, int]], count: int) -> Errors:
