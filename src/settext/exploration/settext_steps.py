@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from types import SimpleNamespace
 from typing import Any, cast
 
@@ -58,7 +59,6 @@ class SetTextStepper:
             if line.text.strip()
         ]
         self.uses, self._actions = ValueUses(), set[str]()
-        self._set = {str(it.subject) for it in accesses(script, setup.binder) if it.sets}
         self._places: dict[Hashable, tuple[StageCheckpoint, Role]] = {}
         for line in link_graph(script, setup.binder).reached_from(lines.values()):
             for call, _ in calls_in(line.text, Span(line), setup.binder):
@@ -98,6 +98,10 @@ class SetTextStepper:
             uses.count(("vars", call.spec.counts), 1)
         if action == "checkregional":
             uses.compare(("regional_flags", given["slot"]), ())
+
+    @cached_property
+    def _set(self) -> set[str]:
+        return {str(it.subject) for it in accesses(self.setup.script, self.setup.binder) if it.sets}
 
     def _is_only_a_name(self, word: object, variable: VariableRef) -> bool:
         """Say whether a word can only be an item's, since nothing sets a variable of that name."""
