@@ -121,9 +121,7 @@ class Binder:
         """The recent commands, by how they are written."""
         self._can_lead = lru_cache(maxsize=512)(self._has_leading_kind)
         self._tokens: dict[Source, list[Token]] = {}
-        self._bars = BarReader(
-            self.commands, lambda it: bool(self._sound_call(it)), dialect.literal_bars
-        )
+        self._bars = BarReader(self.commands, self._sound_call, dialect.literal_bars)
 
     def tokenize(self, text: str, span: Span | None = None) -> list[Token]:
         try:

@@ -62,7 +62,7 @@ class BarReader:
     """`binds` says whether what stands between two bars is a valid command."""
 
     def __init__(
-        self, names: Container[str], binds: Callable[[str], bool], literal_bars: bool
+        self, names: Container[str], binds: Callable[[str], object], literal_bars: bool
     ) -> None:
         self.names, self.binds, self.literal_bars = names, binds, literal_bars
         # Every command of a string can fail, and each then asks about the whole string.
@@ -108,7 +108,7 @@ class BarReader:
         return command_name(piece) in self.names
 
     def _is_valid(self, piece: str) -> bool:
-        return self._is_named(piece) and self.binds(piece)
+        return self._is_named(piece) and bool(self.binds(piece))
 
     def _as_command(self, piece: str) -> float:
         if self._is_valid(piece):
