@@ -159,10 +159,8 @@ class Preview:
         file = selection.file
         why_not = file and saving.why_unwritable(workspace, file)
         why_not = _READ_ONLY if self._read_only else why_not
-        names, stories = (
-            workspace.paths[language] if is_open else (),
-            workspace.story_names(language),
-        )
+        names = workspace.paths[language] if is_open else ()
+        stories = workspace.story_names(language)
         if selection.anchor:
             self.drafts.folder.keep_selection(selection.anchor)
         return {
