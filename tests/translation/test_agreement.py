@@ -353,11 +353,15 @@ def test_a_speaker_in_common_makes_no_catalog_another_script_s(cli):
     assert "is that its source?" in cli("check", "pl.po", "--against", "b.toml").err
 
 
-def test_a_catalog_is_its_file_s_though_no_line_is_left(cli):
+def translate_and_replace(cli, line):
     write({"a.toml": ['start = "It turns."']})
     cli("extract", "a.toml", "-o", "pl.po", "--language", "pl")
     translate("pl.po", "Obraca.")
-    write({"a.toml": ['shop = "Welcome.|next|Tea?"']})
+    write({"a.toml": [line]})
+
+
+def test_a_catalog_is_its_file_s_though_no_line_is_left(cli):
+    translate_and_replace(cli, 'shop = "Welcome.|next|Tea?"')
     assert "no longer has 'It turns.'" in cli("check", "pl.po", "--against", "a.toml").out
     assert Translator("pl.po", "a.toml").counts() == {"missing": 2, "outdated": 1}
 
@@ -372,8 +376,5 @@ def test_a_part_stays_one_when_all_its_words_have_changed(cli):
 
 
 def test_a_catalog_is_its_file_s_though_that_has_no_words_left(cli):
-    write({"a.toml": ['start = "It turns."']})
-    cli("extract", "a.toml", "-o", "pl.po", "--language", "pl")
-    translate("pl.po", "Obraca.")
-    write({"a.toml": ['start = "|end|"']})
+    translate_and_replace(cli, 'start = "|end|"')
     assert "no longer has 'It turns.'" in cli("check", "pl.po", "--against", "a.toml").out
